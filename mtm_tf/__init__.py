@@ -1,0 +1,36 @@
+"""Machine translation adapted to a purpose, in TensorFlow and Keras.
+
+import mtm_tf
+
+mtm_tf.train(["pairs.tsv"], source_lang="eu", target_lang="es", out="runs/eu-es")
+mtm_tf.Translator.load("runs/eu-es").translate(["Sukarrik ez."])
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mtm_tf.data.pairs import Corpus
+    from mtm_tf.errors import MtmError
+    from mtm_tf.evaluation.metrics import evaluate
+    from mtm_tf.export.savedmodel import export_savedmodel
+    from mtm_tf.training.run import train
+    from mtm_tf.translator import Translator
+
+__all__ = ["Corpus", "MtmError", "Translator", "evaluate", "export_savedmodel", "train"]
+
+# Loaded on first use: importing TensorFlow takes seconds, and `mtm --help` must not.
+_MODULES = {
+    "Corpus": "data.pairs",
+    "MtmError": "errors",
+    "Translator": "translator",
+    "evaluate": "evaluation.metrics",
+    "export_savedmodel": "export.savedmodel",
+    "train": "training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

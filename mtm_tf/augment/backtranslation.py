@@ -1,0 +1,68 @@
+"""Backtranslation (Sennrich et al. 2016): real target sentences with machine-made sources."""
+
+import random
+import shutil
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+from mtm_tf.data.lines import chunks, read_lines, tidy
+from mtm_tf.data.pairs import Languages, read_pairs, write_pairs
+from mtm_tf.data.sentences import normalise, split_sentences
+from mtm_tf.errors import MtmError
+from mtm_tf.files import fingerprint, locked, private_folder
+from mtm_tf.model_folder import ModelFolder
+from mtm_tf.terminal import progress
+from mtm_tf.translator import CHUNK_TEXTS, Translator
+
+
+def backtranslate(
+    reverse_model: str | Path,
+    monolingual: Iterable[str | Path],
+    out: str | Path,
+    limit: int | None = None,
+    max_words: int = 100,
+    **search: Any,
+) -> int:
+    """Writes pairs for the direction opposite to `reverse_model`'s, and gives their number.
+
+    The text is split into sentences, deduplicated and shuffled, and the first `limit` are
+    translated. Finished parts wait in a private folder beside `out`, so a second call resumes.
+    """
+    out, model = Path(out), ModelFolder.open(reverse_model)
+    config = model.card.search.replace(**{"n_best": 1, **search})
+    languages = Languages(model.card.source_lang, model.card.target_lang).reverse()
+    sentences = _distinct_sentences(monolingual, max_words)
+    random.Random(config.seed).shuffle(sentences)
+    sentences = sentences[:limit]
+    if not sentences:
+        raise MtmError(f"The monolingual text has no sentence of up to {max_words} words.")
+
+    translator = Translator.load(model.path)
+    key = model.fingerprint(), config.model_dump()
+    work = private_folder(out.with_name(f"{out.name}.parts"))
+    parts = []
+    with locked(work), progress("Backtranslating", len(sentences)) as advance:
+        for index, targets in enumerate(chunks(sentences, CHUNK_TEXTS)):
+            parts.append(work / f"{fingerprint(key, targets)}.tsv")
+            if not parts[-1].exists():
+                options = {**config.model_dump(), "seed": (config.seed + index) % 2**31}
+                sources = translator.translate(targets, **options)
+                write_pairs(parts[-1], zip(sources, targets, strict=True), languages)
+            advance(len(targets))
+        count = write_pairs(out, chain(*(read_pairs(part, languages) for part in parts)), languages)
+    shutil.rmtree(work)
+    return count
+
+
+def _distinct_sentences(paths: Iterable[str | Path], max_words: int) -> list[str]:
+    found: dict[str, None] = {}
+    for lines in chunks(chain.from_iterable(map(read_lines, paths)), 20_000):
+        for piece in split_sentences(normalise(tf.constant(lines))).values.numpy():
+            sentence = tidy(piece.decode())
+            if sentence.count(" ") < max_words and any(map(str.isalpha, sentence)):
+                found[sentence] = None
+    return list(found)

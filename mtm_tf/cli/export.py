@@ -1,0 +1,25 @@
+"""Export a model for serving."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from mtm_tf.cli.options import add_model_and_search, search_options
+from mtm_tf.files import require_unused
+from mtm_tf.terminal import say
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model_and_search(parser)
+    parser.add_argument("--format", choices=["savedmodel"], default="savedmodel")
+    parser.add_argument("--out", required=True, metavar="DIR", help="a new folder")
+
+
+def run(arguments: Namespace) -> None:
+    options = search_options(arguments)
+    require_unused(Path(arguments.out))
+
+    from mtm_tf.export.savedmodel import export_savedmodel
+    from mtm_tf.translator import Translator
+
+    export_savedmodel(Translator.load(arguments.model), arguments.out, **options)
+    say(f"Wrote {arguments.out}.")

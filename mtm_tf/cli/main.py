@@ -1,0 +1,26 @@
+"""Adapts machine translation to a purpose."""
+
+from collections.abc import Sequence
+
+from mtm_tf.cli import augment, evaluate, export, train, translate
+from mtm_tf.terminal import Parser, command
+
+_VERBS = {
+    "train": train,
+    "translate": translate,
+    "evaluate": evaluate,
+    "augment": augment,
+    "export": export,
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser(prog="mtm", description=__doc__)
+    verbs = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in _VERBS.items():
+        verb = verbs.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(verb)
+        verb.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    with command():
+        arguments.run(arguments)

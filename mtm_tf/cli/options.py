@@ -1,0 +1,46 @@
+"""Flags that several verbs share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from mtm_tf.config.schema import SearchConfig
+from mtm_tf.errors import MtmError
+from mtm_tf.model_folder import ModelFolder
+
+PAIRS = "a table, SOURCE_FILE,TARGET_FILE, JSON Lines or tfds://NAME"
+
+
+def add_languages(parser: ArgumentParser) -> None:
+    parser.add_argument("--source_lang", required=True, help="a code such as eu")
+    parser.add_argument("--target_lang", required=True, help="a code such as es")
+
+
+def add_model_and_search(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, help="a training run's folder or a model folder")
+    group = parser.add_argument_group("search (the defaults are the model's)")
+    group.add_argument("--beam", type=int, help="beam width; 1 is greedy")
+    group.add_argument("--length_penalty", type=float, help="the power of length in a score")
+    group.add_argument("--coverage_penalty", type=float, help="the cost of unattended source")
+    group.add_argument("--sample", action="store_true", default=None, help="sample, not search")
+    group.add_argument("--temperature", type=float)
+    group.add_argument("--top_k", type=int, help="sample among the K likeliest tokens")
+    group.add_argument("--top_p", type=float, help="sample within this much probability")
+    group.add_argument("--seed", type=int)
+    group.add_argument("--batch_size", type=int, help="sentences searched together")
+
+
+def search_options(arguments: Namespace) -> dict[str, Any]:
+    """The search flags that were given, checked against the model while an error is still quick."""
+    given = vars(arguments)
+    options = {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
+    ModelFolder.open(arguments.model).card.search.replace(**options)
+    return options
+
+
+def refuse_to_overwrite(output: str | None, inputs: Iterable[str | None]) -> None:
+    if output and Path(output).is_file():
+        for path in filter(None, inputs):
+            if Path(path).exists() and Path(path).samefile(output):
+                raise MtmError(f"--output would overwrite the input {path}.")

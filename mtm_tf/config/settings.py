@@ -1,0 +1,76 @@
+"""The base of every config, and the merging of presets, files and overrides."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import pydantic
+import yaml
+
+from mtm_tf.errors import MtmError
+
+
+class Settings(pydantic.BaseModel):
+    """Frozen, validated settings in which an unknown key is an error."""
+
+    model_config = pydantic.ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _reject_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, Mapping) else ():
+            if key not in cls.model_fields:
+                (nearest,) = difflib.get_close_matches(str(key), cls.model_fields, n=1, cutoff=0)
+                raise ValueError(f"unknown key '{key}'; the nearest is '{nearest}'")
+        return values
+
+    @classmethod
+    def resolve(cls, *layers: Mapping[str, Any], origin: object = "settings") -> Self:
+        """Validates the merged `layers`. Later ones win, and keys may be dotted."""
+        try:
+            return cls.model_validate(merge(*layers))
+        except pydantic.ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"]))
+            message = first["msg"].removeprefix("Value error, ")
+            raise MtmError(": ".join(filter(None, [str(origin), where, message]))) from None
+
+    def replace(self, **changes: Any) -> Self:
+        return self.resolve(self.model_dump(), changes)
+
+
+def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for dotted, value in layer.items():
+            key, _, rest = str(dotted).partition(".")
+            value = {rest: value} if rest else value
+            if isinstance(value, Mapping):
+                earlier = merged.get(key)
+                value = merge(earlier if isinstance(earlier, dict) else {}, value)
+            merged[key] = value
+    return merged
+
+
+def read_yaml(path: str | Path) -> dict[str, Any]:
+    try:
+        with Path(path).open("rb") as file:
+            values = yaml.safe_load(file) or {}
+    except yaml.YAMLError as error:
+        raise MtmError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(values, dict):
+        raise MtmError(f"{path} must hold `key: value` lines.")
+    return values
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Turns `--set training.steps=100` flags into a layer of settings."""
+    values = {}
+    for assignment in assignments:
+        try:
+            key, value = assignment.split("=", 1)
+            values[key] = yaml.safe_load(value)
+        except (ValueError, yaml.YAMLError):
+            raise MtmError(f"--set takes KEY=VALUE, not '{assignment}'.") from None
+    return values

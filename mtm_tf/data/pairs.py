@@ -1,0 +1,139 @@
+"""Parallel text from tables, file pairs, JSON Lines and TensorFlow Datasets."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from mtm_tf.data.lines import read_lines, require_rereadable, tidy, write_lines
+from mtm_tf.data.tables import file_format, read_columns, read_rows
+from mtm_tf.errors import MtmError
+
+Pair: TypeAlias = tuple[str, str]
+
+
+class Languages(NamedTuple):
+    source: str
+    target: str
+
+    def __str__(self) -> str:
+        return f"{self.source}-{self.target}"
+
+    def reverse(self) -> "Languages":
+        return Languages(self.target, self.source)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Training pairs. With `weight=3`, each is seen three times as often as one of weight 1."""
+
+    location: str | Path
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.weight < float("inf"):
+            raise MtmError(f"The weight of {self.location} must be a positive number.")
+
+
+def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
+    """Tidied pairs from a table, `SOURCE_FILE,TARGET_FILE`, JSON Lines or `tfds://NAME`."""
+    location = str(location)
+    if location.startswith("tfds://"):
+        return _read_tfds(location, languages)
+    if location.count(",") == 1 and not Path(location).exists():
+        return _read_file_pair(*location.split(","))
+    if file_format(location) == ".jsonl":
+        return _read_json_lines(location, languages)
+    return _read_table(location, languages)
+
+
+def write_pairs(path: str | Path | None, pairs: Iterable[Pair], languages: Languages) -> int:
+    """Writes a TSV file whose header names the languages, so it reads in either direction."""
+    if path and file_format(path) in (".csv", ".jsonl"):
+        raise MtmError(f"Pairs are written tab-separated: name {path} with .tsv.")
+    rows = chain([languages], pairs)
+    return write_lines(path, (f"{tidy(source)}\t{tidy(target)}" for source, target in rows)) - 1
+
+
+def _names_among(names: Iterable[str], languages: Languages) -> Pair | None:
+    """The names by which a header or a record holds the two sides."""
+    known = {name.casefold(): name for name in names}
+    for source, target in languages, ("source", "target"), ("src", "tgt"):
+        if source.casefold() in known and target.casefold() in known:
+            return known[source.casefold()], known[target.casefold()]
+    return None
+
+
+def _read_table(path: str, languages: Languages) -> Iterator[Pair]:
+    _, first_row = next(read_rows(path), (1, []))
+    if names := _names_among(first_row, languages):
+        yield from ((source, target) for source, target in read_columns(path, names))
+        return
+    for number, row in read_rows(path):
+        if len(row) < 2 or any(row[2:]):
+            raise MtmError(
+                f"{path}, line {number}: expected 2 columns, found {len(row)}. Separate them with "
+                f"tabs (commas or semicolons in a .csv file), or head two columns "
+                f"'{languages.source}' and '{languages.target}' in the first row."
+            )
+        yield row[0], row[1]
+
+
+def _read_file_pair(source: str, target: str) -> Iterator[Pair]:
+    require_rereadable(source)
+    require_rereadable(target)
+    counts = [sum(1 for _ in read_lines(path)) for path in (source, target)]
+    if counts[0] != counts[1]:
+        raise MtmError(f"{source} has {counts[0]} lines, but {target} has {counts[1]}.")
+    return zip(map(tidy, read_lines(source)), map(tidy, read_lines(target)), strict=True)
+
+
+def _read_json_lines(path: str, languages: Languages) -> Iterator[Pair]:
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except ValueError:
+            raise MtmError(f"{path}, line {number}: not valid JSON.") from None
+        if (pair := _pair_in(record, languages)) is None:
+            raise MtmError(
+                f"{path}, line {number}: no text under '{languages.source}' and "
+                f"'{languages.target}', or under 'source' and 'target'."
+            )
+        yield pair
+
+
+def _pair_in(record: Any, languages: Languages) -> Pair | None:
+    if not isinstance(record, Mapping):
+        return None
+    if names := _names_among(record, languages):
+        source, target = (record[name] for name in names)
+        if isinstance(source, str) and isinstance(target, str):
+            return tidy(source), tidy(target)
+    return _pair_in(record.get("translation"), languages)
+
+
+def _read_tfds(location: str, languages: Languages) -> Iterator[Pair]:
+    """Reads `tfds://NAME[/CONFIG][#SPLIT]`. The split is `train` unless named."""
+    import tensorflow_datasets as tfds
+
+    name, _, split = location.removeprefix("tfds://").partition("#")
+    try:
+        dataset = tfds.load(name, split=split or "train")
+    except (ValueError, tfds.download.DownloadError) as error:
+        raise MtmError(f"Cannot load {location}: {str(error).splitlines()[0]}") from None
+    found = False
+    for example in dataset.as_numpy_iterator():
+        # Many-language sets such as ted_multi_translate list the languages of each example.
+        if listed := example.get("translations"):
+            example = dict(
+                zip(map(bytes.decode, listed["language"]), listed["translation"], strict=True)
+            )
+        if names := _names_among(example, languages):
+            found = True
+            yield tidy(example[names[0]].decode()), tidy(example[names[1]].decode())
+    if not found:
+        raise MtmError(f"{location} has no {languages} pairs.")

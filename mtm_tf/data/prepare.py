@@ -1,0 +1,93 @@
+"""From users' corpora to clean, shuffled shards and a dev set."""
+
+import hashlib
+import heapq
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from mtm_tf.config.schema import CleaningConfig
+from mtm_tf.data.cleaning import REASONS, Cleaner, pair_hash
+from mtm_tf.data.pairs import Corpus, Languages, Pair, read_pairs
+from mtm_tf.errors import MtmError
+from mtm_tf.files import fingerprint
+
+# Pairs are dealt to shards at random, so shuffling a shard at a time shuffles the whole corpus.
+_SHARDS = 64
+_MOST_HELD_OUT = 500
+
+
+@dataclass(frozen=True)
+class PreparedCorpus:
+    name: str
+    weight: float
+    shards: list[Path]  # `source TAB target` lines
+    counts: Counter[str]
+    checksum: str
+
+    def __str__(self) -> str:
+        dropped = ", ".join(f"{self.counts[reason]} {reason}" for reason in REASONS)
+        return f"{self.name}: kept {self.counts['kept']} pairs; dropped {dropped}"
+
+
+@dataclass(frozen=True)
+class PreparedData:
+    corpora: list[PreparedCorpus]
+    dev: list[Pair]
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint([(corpus.checksum, corpus.weight) for corpus in self.corpora], self.dev)
+
+
+def prepare_data(
+    corpora: Sequence[Corpus],
+    dev: str | Path | None,
+    test: Sequence[str | Path],
+    languages: Languages,
+    config: CleaningConfig,
+    folder: Path,
+) -> PreparedData:
+    """Writes `corpora` to `folder`, less bad pairs and any that share a side with dev or test."""
+    if dev is None:
+        dev_pairs = _hold_out(corpora, languages, config)
+    elif not (dev_pairs := [pair for pair in read_pairs(dev, languages) if all(pair)]):
+        raise MtmError(f"{dev} has no pairs.")
+    cleaner = Cleaner(config, chain(dev_pairs, *(read_pairs(path, languages) for path in test)))
+    prepared = []
+    for index, corpus in enumerate(corpora):
+        counts: Counter[str] = Counter()
+        shards = [folder / f"corpus{index}.{shard}.tsv" for shard in range(_SHARDS)]
+        checksum = _deal(cleaner.clean(read_pairs(corpus.location, languages), counts), shards)
+        prepared.append(
+            PreparedCorpus(str(corpus.location), corpus.weight, shards, counts, checksum)
+        )
+    if not any(corpus.counts["kept"] for corpus in prepared):
+        raise MtmError(f"No pairs are left to train on. {'. '.join(map(str, prepared))}")
+    return PreparedData(prepared, dev_pairs)
+
+
+def _hold_out(
+    corpora: Sequence[Corpus], languages: Languages, config: CleaningConfig
+) -> list[Pair]:
+    """A tenth of the clean pairs, up to a limit, chosen by hash and so the same on every run."""
+    counts: Counter[str] = Counter()
+    pairs = chain.from_iterable(read_pairs(corpus.location, languages) for corpus in corpora)
+    chosen = heapq.nsmallest(_MOST_HELD_OUT, Cleaner(config).clean(pairs, counts), key=pair_hash)
+    return chosen[: max(1, counts["kept"] // 10)]
+
+
+def _deal(pairs: Iterable[Pair], shards: Sequence[Path]) -> str:
+    """Writes each pair to one of the shards, and gives the checksum of them all."""
+    dealer, digest = random.Random(0), hashlib.sha256()
+    with ExitStack() as stack:
+        files = [stack.enter_context(shard.open("wb")) for shard in shards]
+        for source, target in pairs:
+            line = f"{source}\t{target}\n".encode()
+            dealer.choice(files).write(line)
+            digest.update(line)
+    return digest.hexdigest()

@@ -1,0 +1,81 @@
+"""Text to model-sized segments of tokens, and their translations back to text."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from mtm_tf.data.sentences import CUT, normalise, split_sentences
+from mtm_tf.data.subwords import Subwords
+
+_LINK = r"""(?:https?://|www\.)\S*[^\s.,;:!?)"'»”]|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"""
+_FIRST_EMOJI = "\N{BLACK SUN WITH RAYS}"
+
+
+class Layout(NamedTuple):
+    """How to put translated segments back."""
+
+    pieces: tf.RaggedTensor  # [texts, (pieces)]: joined, they give the normalised texts
+    piece_of_segment: tf.Tensor  # [segments]: indices into the flat pieces
+
+
+def prepare(
+    texts: tf.Tensor, subwords: Subwords, max_tokens: int
+) -> tuple[tf.RaggedTensor, Layout]:
+    """The tokens of each segment that needs translating.
+
+    Links, emoji, words with characters outside the vocabulary, and pieces without a letter never
+    reach the model, which could only lose them or invent something.
+    """
+    protected = rf"\s*(?:{_protected_pattern(subwords.characters)})\s*"
+    marked = tf.strings.regex_replace(normalise(texts), protected, rf"{CUT}\0{CUT}")
+    pieces = split_sentences(marked)
+    has_letter = tf.strings.regex_full_match(pieces.values, r"(?s).*\pL.*")
+    wanted = tf.where(has_letter & ~tf.strings.regex_full_match(pieces.values, protected))[:, 0]
+    sentences = subwords.encode(tf.gather(pieces.values, wanted))
+    segments, sentence_of_segment = _cut_long(sentences, subwords, max_tokens)
+    return segments, Layout(pieces, tf.gather(wanted, sentence_of_segment))
+
+
+def finish(tokens: tf.RaggedTensor, layout: Layout, subwords: Subwords) -> tf.Tensor:
+    """One text for each that `prepare` got, from the tokens of each translated segment."""
+    pieces, piece_of_segment = layout
+    segments = tf.strings.strip(subwords.decode(tokens))
+    count = tf.size(pieces.values, tf.int64)
+    by_piece = tf.RaggedTensor.from_value_rowids(segments, piece_of_segment, count, validate=False)
+    translated = tf.strings.reduce_join(by_piece, axis=1, separator=" ")
+    chosen = tf.where(by_piece.row_lengths() > 0, translated, pieces.values)
+    return tf.strings.reduce_join(pieces.with_values(chosen), axis=1)
+
+
+def sum_by_text(values: tf.Tensor, layout: Layout) -> tf.Tensor:
+    """Adds up a value of each segment, such as its score."""
+    text_of_segment = tf.gather(layout.pieces.value_rowids(), layout.piece_of_segment)
+    return tf.math.unsorted_segment_sum(values, text_of_segment, layout.pieces.nrows())
+
+
+def _protected_pattern(characters: str) -> str:
+    known = "".join(rf"\x{{{ord(c):X}}}" for c in characters if c.isalnum() or c < _FIRST_EMOJI)
+    word = r"[\pL\pM\pN]*"
+    return rf"{_LINK}|{word}[^\PL{known}]{word}|[^\s\pL{known}]+"
+
+
+def _cut_long(
+    sentences: tf.RaggedTensor, subwords: Subwords, max_tokens: int
+) -> tuple[tf.RaggedTensor, tf.Tensor]:
+    """Cuts overlong sentences into even parts. Also gives the sentence that each part is from."""
+    slack = max_tokens // 4
+    tokens, lengths = sentences.values, sentences.row_lengths()
+    parts = tf.where(lengths > max_tokens, -(-lengths // (max_tokens - slack)), 1)
+    numbers = tf.ragged.range(parts)
+    sentence, number = numbers.value_rowids(), numbers.values
+    even_starts = tf.gather(sentences.row_starts(), sentence) + (
+        number * tf.gather(lengths, sentence) // tf.gather(parts, sentence)
+    )
+    # A cut moves back by up to `slack` tokens: to a new clause if it can, else to a new word.
+    starts_word = tf.gather(subwords.starts_word, tokens)
+    starts_clause = starts_word & tf.roll(tf.gather(subwords.ends_clause, tokens), 1, axis=0)
+    merit = tf.cast(starts_word, tf.int32) + tf.cast(starts_clause, tf.int32)
+    options = tf.maximum(even_starts[:, None] - tf.range(slack, dtype=tf.int64), 0)
+    moves = tf.argmax(tf.gather(merit, options) * slack - tf.range(slack), axis=1)
+    starts = tf.where(number > 0, even_starts - moves, even_starts)
+    return tf.RaggedTensor.from_row_starts(tokens, starts, validate=False), sentence

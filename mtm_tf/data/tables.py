@@ -1,0 +1,63 @@
+"""Rows of TSV and CSV files."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from mtm_tf.data.lines import read_lines, require_rereadable, tidy
+from mtm_tf.errors import MtmError
+
+
+def file_format(path: str | Path) -> str:
+    """The extension that says what a file holds: `.csv` for `pairs.CSV.gz`."""
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def read_rows(path: str | Path) -> Iterator[tuple[int, list[str]]]:
+    """The line number and tidied cells of each row that is not empty.
+
+    A `.csv` file has quoting, and commas, semicolons or tabs. Any other file has tabs and no
+    quoting, as corpora do, so that a stray `"` stays text.
+    """
+    require_rereadable(path)
+    if file_format(path) == ".csv":
+        rows = _read_csv(path)
+    else:
+        rows = enumerate((line.split("\t") for line in read_lines(path)), 1)
+    for number, row in rows:
+        if any(cells := [tidy(cell) for cell in row]):
+            yield number, cells
+
+
+def _read_csv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
+    def lines() -> Iterator[str]:
+        # The csv module would end a row at a stray CR.
+        return (line.replace("\r", " ") + "\n" for line in read_lines(path))
+
+    def rows_split_by(delimiter: str) -> int:
+        return sum(len(row) > 1 for row in csv.reader(islice(lines(), 100), delimiter=delimiter))
+
+    number = 1
+    try:
+        # Ties go to the separator that is rarer in running text.
+        reader = csv.reader(lines(), delimiter=max("\t;,", key=rows_split_by), strict=True)
+        for row in reader:
+            yield number, row
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise MtmError(f"{path}, line {number}: broken CSV quoting ({error}).") from None
+
+
+def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[list[str]]:
+    """The cells under the named columns of a table with a header, whatever the header's case."""
+    rows = read_rows(path)
+    number, header = next(rows, (1, []))
+    header = [cell.casefold() for cell in header]
+    if missing := [name for name in names if name.casefold() not in header]:
+        raise MtmError(f"{path}, line {number}: the header has no column {', '.join(missing)}.")
+    columns = [header.index(name.casefold()) for name in names]
+    for number, row in rows:
+        if len(row) <= max(columns) or any(row[len(header) :]):
+            raise MtmError(f"{path}, line {number}: {len(row)} cells under {len(header)} headings.")
+        yield [row[column] for column in columns]

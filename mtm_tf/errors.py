@@ -1,0 +1,5 @@
+"""The error that users see."""
+
+
+class MtmError(Exception):
+    """A problem that the user can fix. Messages name files and lines, and never quote their text."""

@@ -1,0 +1,1 @@
+"""The papers' experiments: `python -m mtm_tf.experiments.run --list`."""

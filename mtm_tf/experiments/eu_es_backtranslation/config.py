@@ -1,0 +1,65 @@
+"""The experiment's settings. `scales.yaml` holds their values."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from mtm_tf.config.schema import Architecture, RunConfig, Scale, SearchConfig, preset
+from mtm_tf.config.settings import Settings, read_yaml
+
+# A rung is named for the data that it adds.
+RungName = Literal["general", "dictionary", "ontology", "backtranslation"]
+
+
+class Rung(Settings):
+    training: dict[str, Any] = Field(default_factory=dict)
+    # Each kind of data's share of the pairs drawn. Without shares, the data is concatenated.
+    shares: dict[RungName, PositiveFloat] | None = None
+
+
+class Rungs(Settings):
+    general: Rung = Rung()
+    dictionary: Rung = Rung()
+    ontology: Rung = Rung()
+    backtranslation: Rung = Rung()
+
+
+class Backtranslation(Settings):
+    limit: PositiveInt | None = None
+    max_words: PositiveInt = 100
+    search: dict[str, Any] = Field(default_factory=dict)
+
+
+class LadderConfig(Settings):
+    scale: Scale
+    forward_architecture: Architecture
+    reverse_architecture: Architecture
+    run: dict[str, Any] = Field(default_factory=dict)  # for every model, over the scale's preset
+    rungs: Rungs = Rungs()
+    from_scratch: bool = False
+    min_relation_count: NonNegativeInt = 0
+    backtranslation: Backtranslation = Backtranslation()
+    score_test: bool = True
+    show_examples: bool = False
+
+    @classmethod
+    def load(cls, scale: str, overrides: Mapping[str, Any]) -> "LadderConfig":
+        scales = read_yaml(Path(__file__).with_name("scales.yaml"))
+        config = cls.resolve(scales[scale], {"scale": scale}, overrides)
+        # A mistake in a late stage's settings should not wait hours to be found.
+        SearchConfig.resolve(config.backtranslation.search, origin="backtranslation.search")
+        for rung in Rungs.model_fields:
+            config.run_config(config.forward_architecture, rung)
+            config.run_config(config.reverse_architecture, rung)
+        return config
+
+    def rung(self, name: str) -> Rung:
+        return getattr(self.rungs, name)
+
+    def run_config(self, architecture: str, rung: str) -> RunConfig:
+        layers = preset(architecture, self.scale), self.run, {"training": self.rung(rung).training}
+        config = RunConfig.resolve(*layers)
+        # With one seed, every continued run would begin with the same pairs again.
+        return config.replace(seed=config.seed + list(Rungs.model_fields).index(rung))

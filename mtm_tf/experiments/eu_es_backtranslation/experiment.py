@@ -1,0 +1,70 @@
+"""Soto (2018), Table 22: general text, then a dictionary, ontology sentences and backtranslation."""
+
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
+from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder
+from mtm_tf.experiments.manifest import DataFiles
+from mtm_tf.experiments.sample.clinic import write_sample
+from mtm_tf.files import locked, private_folder, write_json
+
+_SAMPLE_NOTICE = [
+    "This is the bundled sample: synthetic, model-written text. Its scores are not results.",
+    "For real data: python -m mtm_tf.experiments.run --exp=eu_es_backtranslation "
+    "--data=MANIFEST.yaml --data_dir=ROOT --scale=cpu",
+]
+
+
+def run(
+    data: str,
+    data_dir: Path | None,
+    scale: str,
+    overrides: Mapping[str, Any],
+    out: Path,
+    dry_run: bool,
+) -> None:
+    is_sample = data == "sample"
+    config = LadderConfig.load(scale, {"show_examples": is_sample, **overrides})
+    files = None if is_sample else DataFiles.find(Path(data), data_dir)
+    if dry_run:
+        plan = {"out": str(out), "data": files.locations if files else data, **config.model_dump()}
+        print(yaml.safe_dump(plan, sort_keys=False))
+        return
+
+    with locked(out):
+        files = files or DataFiles.find(write_sample(private_folder(out / "text") / "sample"), None)
+        ladder = Ladder(config, files, out)
+        trained = ladder.climb()
+
+        # Late, because plotting is slow to import and a mistake above should be reported at once.
+        from mtm_tf.experiments.eu_es_backtranslation.results import (
+            best_rung,
+            build_report,
+            score_direction,
+        )
+
+        directions = {
+            str(pair): score_direction(ladder, rungs, out) for pair, rungs in trained.items()
+        }
+        forward = directions[str(files.languages)]
+        results = {
+            "synthetic": is_sample,
+            "best_model": forward[best_rung(forward)]["model"],
+            "directions": directions,
+            "pairs": {role: stage.result for role, stage in ladder.data.items()},
+            "checksums": files.checksums,
+            "config": config.model_dump(),
+        }
+        report = build_report(ladder, trained, results, _SAMPLE_NOTICE if is_sample else [])
+        write_json(out / "results.json", results)
+        report.write(out)
+    print(report)
+    print(f"Report: {out / 'report.html'}")
+    print(
+        f"Use the best model: mtm translate --model={shlex.quote(str(out / results['best_model']))}"
+    )

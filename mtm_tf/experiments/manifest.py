@@ -1,0 +1,73 @@
+"""A manifest names a domain's files by their role."""
+
+import glob
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from mtm_tf.config.settings import Settings, read_yaml
+from mtm_tf.data.pairs import Languages
+from mtm_tf.errors import MtmError
+from mtm_tf.files import checksum
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value or []
+
+
+Locations = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class Ontology(Settings):
+    concepts: str
+    relations: str
+
+
+class Manifest(Settings):
+    source_lang: str
+    target_lang: str
+    general: Annotated[Locations, Field(min_length=1)]
+    dictionary: Locations = Field(default_factory=list)
+    ontology: Ontology | None = None
+    monolingual: Locations = Field(default_factory=list)
+    dev: Annotated[Locations, Field(min_length=1)]
+    test: Locations = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class DataFiles:
+    """A manifest's files, found and checksummed. Roles that it leaves out are absent."""
+
+    languages: Languages
+    locations: dict[str, list[str]]
+    checksums: dict[str, dict[str, str]]  # by role, then by name relative to the data folder
+
+    @classmethod
+    def find(cls, path: Path, data_dir: Path | None) -> "DataFiles":
+        manifest, root = Manifest.resolve(read_yaml(path), origin=path), data_dir or path.parent
+        roles = manifest.model_dump(exclude={"source_lang", "target_lang"})
+        roles["ontology"] = list((roles["ontology"] or {}).values())
+        locations: dict[str, list[str]] = {}
+        checksums: dict[str, dict[str, str]] = {}
+        for role, patterns in roles.items():
+            for name in (name for pattern in patterns for name in _expand(pattern, root)):
+                if name.startswith("tfds://"):
+                    location, digest = name, "TensorFlow Datasets"
+                else:
+                    parts = [name] if (root / name).exists() else name.split(",")
+                    location = ",".join(str(root / part) for part in parts)
+                    digest = ",".join(checksum(root / part) for part in parts)
+                locations.setdefault(role, []).append(location)
+                checksums.setdefault(role, {})[name] = digest
+        return cls(Languages(manifest.source_lang, manifest.target_lang), locations, checksums)
+
+
+def _expand(pattern: str, root: Path) -> list[str]:
+    if "*" not in pattern:
+        return [pattern]
+    # Path.glob takes no absolute patterns.
+    if names := sorted(glob.glob(pattern, root_dir=root)):  # noqa: PTH207
+        return names
+    raise MtmError(f"No file in {root} matches {pattern}. Is --data_dir right?")

@@ -1,0 +1,1 @@
+"""Synthetic data, so that the experiments run offline in minutes. Its scores are never results."""

@@ -1,0 +1,113 @@
+"""Dot-product attention for the Transformer, and additive attention for the recurrent model.
+
+Memory has one row per sentence. In a search, a sentence's K hypotheses are K queries on that row.
+"""
+
+from typing import NamedTuple
+
+from keras import ops
+
+from mtm_tf.layers import IMPOSSIBLE, Tensor
+from mtm_tf.layers.basic import Layer, Linear
+from mtm_tf.layers.packing import Packing
+
+
+class KeysValues(NamedTuple):
+    keys: Tensor  # [B, H, S, D / H]
+    values: Tensor
+
+
+def mask_bias(allowed: Tensor) -> Tensor:
+    """A boolean mask as a float32 term of the attention scores."""
+    return ops.where(allowed, 0.0, IMPOSSIBLE)
+
+
+def _normalise(scores: Tensor, bias: Tensor | None) -> Tensor:
+    exact = ops.cast(scores, "float32")
+    return ops.cast(ops.softmax(exact if bias is None else exact + bias), scores.dtype)
+
+
+class MultiHeadAttention(Layer):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.width, self.heads = width, heads
+        self.query = Linear(width, width)
+        self.key = Linear(width, width)
+        self.value = Linear(width, width)
+        self.out = Linear(width, width)
+
+    def project(self, x: Tensor, packing: Packing) -> KeysValues:
+        """The keys and values of packed tokens, `[N, D]`."""
+        keys, values = packing.unpack(self.key(x)), packing.unpack(self.value(x))
+        return KeysValues(self._split(keys), self._split(values))
+
+    def attend(self, x: Tensor, packing: Packing, memory: KeysValues, bias: Tensor) -> Tensor:
+        """Attention from packed tokens, `[N, D]`, at all positions at once."""
+        mixed, _ = self._mix(packing.unpack(self._queries(x)), memory, bias)
+        return self.out(packing.pack(mixed))
+
+    def extend(self, cache: KeysValues, x: Tensor) -> KeysValues:
+        """The cache with one more position, from `[R, D]`."""
+        shape = [-1, self.heads, 1, self.width // self.heads]
+        return KeysValues(
+            ops.concatenate([cache.keys, ops.reshape(self.key(x), shape)], axis=2),
+            ops.concatenate([cache.values, ops.reshape(self.value(x), shape)], axis=2),
+        )
+
+    def step(self, x: Tensor, memory: KeysValues, bias: Tensor | None) -> tuple[Tensor, Tensor]:
+        """Attention from one position, `[R, D]`. Also gives the heads' mean weights, `[R, S]`."""
+        rows, _, length, _ = ops.shape(memory.keys)
+        queries = ops.reshape(self._queries(x), [rows, -1, self.width])
+        mixed, weights = self._mix(queries, memory, bias)
+        weights = ops.reshape(ops.mean(weights, axis=1), [-1, length])
+        return self.out(ops.reshape(mixed, [-1, self.width])), weights
+
+    def _queries(self, x: Tensor) -> Tensor:
+        return self.query(x) * (self.width // self.heads) ** -0.5
+
+    def _split(self, x: Tensor) -> Tensor:
+        rows, length, _ = ops.shape(x)
+        x = ops.reshape(x, [rows, length, self.heads, self.width // self.heads])
+        return ops.transpose(x, [0, 2, 1, 3])
+
+    def _mix(self, queries: Tensor, memory: KeysValues, bias: Tensor) -> tuple[Tensor, Tensor]:
+        rows, length, _ = ops.shape(queries)
+        scores = ops.einsum("bhtd,bhsd->bhts", self._split(queries), memory.keys)
+        weights = _normalise(scores, bias)
+        mixed = ops.transpose(ops.matmul(weights, memory.values), [0, 2, 1, 3])
+        return ops.reshape(mixed, [rows, length, self.width]), weights
+
+
+class AdditiveAttention(Layer):
+    """Bahdanau et al. (2015). Keys are projected once, outside the time loop."""
+
+    def __init__(self, memory_width: int, units: int) -> None:
+        super().__init__()
+        self.units = units
+        self.key = Linear(memory_width, units)
+        self.query = Linear(units, units)
+        self.energy = self.add_weight(shape=(units, 1), initializer="glorot_uniform")
+
+    def call(self, query: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
+        """Weights `[B, K, S]` from queries `[R, D]`, keys `[B, S, D]` and a bias `[B, 1, S]`."""
+        sentences, length, _ = ops.shape(keys)
+        queries = ops.reshape(self.query(query), [sentences, -1, 1, self.units])
+        joint = ops.reshape(ops.tanh(queries + ops.expand_dims(keys, 1)), [-1, self.units])
+        scores = ops.matmul(joint, self.cast(self.energy))
+        return _normalise(ops.reshape(scores, [sentences, -1, length]), bias)
+
+
+class AttentionHistory(Layer):
+    """Lets the decoder steer attention by where it has been: on by one, the same place again, or
+    away from what it has covered. Without it, small models lose their place in numbers and names."""
+
+    def __init__(self, units: int) -> None:
+        super().__init__()
+        self.strengths = Linear(units, 3)
+
+    def call(self, query: Tensor, last: Tensor, coverage: Tensor) -> Tensor:
+        """A term of the attention scores, `[R, S]`, from `[R, D]` and earlier weights."""
+        onward, stay, avoid = ops.split(self.strengths(query), 3, axis=1)
+        following = ops.pad(last, [[0, 0], [1, 0]])[:, :-1]
+        # The offsets make moving on the habit from the first update.
+        return (onward + 2) * following + stay * last - (avoid + 2) * ops.tanh(coverage)

@@ -1,0 +1,76 @@
+"""A stored model: `config.json`, `weights.safetensors` and `subwords.model`. None holds code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import safetensors.numpy
+
+from mtm_tf.config.schema import ModelConfig, SearchConfig
+from mtm_tf.config.settings import Settings
+from mtm_tf.errors import MtmError
+from mtm_tf.files import atomic, checksum, fingerprint, read_json, write_json
+
+FORMAT_VERSION = 1
+_CONFIG, _WEIGHTS, _SUBWORDS = "config.json", "weights.safetensors", "subwords.model"
+
+
+class ModelCard(Settings):
+    """The content of `config.json`."""
+
+    format_version: Literal[1] = 1
+    source_lang: str
+    target_lang: str
+    model: ModelConfig
+    search: SearchConfig = SearchConfig()
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    card: ModelCard
+
+    @classmethod
+    def open(cls, location: str | Path) -> "ModelFolder":
+        """Opens a model folder, or a training run's final model, or its best so far."""
+        for path in Path(location), Path(location, "model"), Path(location, "best"):
+            if (config := path / _CONFIG).is_file():
+                values = read_json(config)
+                version = values.get("format_version") if isinstance(values, dict) else None
+                if not isinstance(version, int):
+                    raise MtmError(f"{path} was not written by mtm_tf.")
+                if version > FORMAT_VERSION:
+                    raise MtmError(f"{path} has format version {version}: upgrade mtm_tf.")
+                return cls(path, ModelCard.resolve(values, origin=config))
+        raise MtmError(f"{location} is neither a model folder nor a training run with a model.")
+
+    @classmethod
+    def write(
+        cls, path: Path, card: ModelCard, weights: Mapping[str, np.ndarray], subwords: bytes
+    ) -> None:
+        for name, content in (
+            (_SUBWORDS, subwords),
+            (_WEIGHTS, safetensors.numpy.save(dict(weights))),
+        ):
+            with atomic(path / name) as draft:
+                draft.write_bytes(content)
+        # Last, because it is what marks the folder as a model.
+        write_json(path / _CONFIG, card.model_dump())
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return read_tensors(self.path / _WEIGHTS)
+
+    def subwords(self) -> bytes:
+        return (self.path / _SUBWORDS).read_bytes()
+
+    def fingerprint(self) -> str:
+        return fingerprint([checksum(self.path / name) for name in (_CONFIG, _WEIGHTS, _SUBWORDS)])
+
+
+def read_tensors(path: Path) -> dict[str, np.ndarray]:
+    try:
+        return safetensors.numpy.load_file(path)
+    except safetensors.SafetensorError as error:
+        raise MtmError(f"{path} is damaged: {error}") from None

@@ -1,0 +1,70 @@
+"""What all search strategies share: hypotheses, and the rules on which token may come next."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from keras import ops
+
+from mtm_tf.layers import IMPOSSIBLE, Tensor
+
+
+class Hypotheses(NamedTuple):
+    tokens: Tensor  # [R, T], without the end token
+    lengths: Tensor  # [R]
+    scores: Tensor  # [R]; IMPOSSIBLE where there is no hypothesis
+
+    @classmethod
+    def empty(cls, rows: Tensor, max_length: Tensor, score: float) -> "Hypotheses":
+        tokens = ops.zeros((rows, max_length), dtype="int32")
+        return cls(tokens, ops.zeros((rows,), dtype="int32"), ops.zeros((rows,)) + score)
+
+
+class Advance(NamedTuple):
+    progress: Any
+    tokens: Tensor  # [R]
+    parents: Tensor | None  # [R]: the row that each hypothesis continues; None for its own
+
+
+class Strategy(Protocol):
+    """Chooses tokens. Its progress is a nest with `width` rows per sentence, including `found`
+    (the hypotheses so far) and `done` (whether a row needs no more steps)."""
+
+    width: int
+
+    def start(self, source_mask: Tensor, max_length: Tensor) -> Any:
+        """The progress before the first token, from a mask `[R, S]`."""
+
+    def advance(
+        self, progress: Any, log_probs: Tensor, attention: Tensor, position: Tensor
+    ) -> Advance:
+        """Extends the hypotheses by one position, given `[R, V]` and `[R, S]`."""
+
+
+@dataclass(frozen=True)
+class TokenRules:
+    start_id: int
+    end_id: int
+    banned: np.ndarray  # [V] booleans: never generated
+    blank: np.ndarray  # [V] booleans: print as white space
+
+    def penalties(self, previous: Tensor, position: Tensor, limits: Tensor) -> Tensor:
+        """`[R, V]` terms that rule out banned tokens, blank translations and overlong ones."""
+        is_end = np.arange(len(self.banned)) == self.end_id
+        cases = [self.banned, self.banned | is_end, self.banned | is_end | self.blank, ~is_end]
+        only_blank_so_far = ops.equal(position, 1) & ops.take(self.blank, previous, axis=0)
+        case = ops.where(only_blank_so_far, 2, ops.cast(ops.equal(position, 0), "int32"))
+        case = ops.where(position >= limits, 3, case)
+        return ops.take(np.float32(IMPOSSIBLE) * np.array(cases), case, axis=0)
+
+
+def write_token(history: Tensor, position: Tensor, tokens: Tensor) -> Tensor:
+    """`history`, `[R, T]`, with `tokens`, `[R]`, in one column."""
+    column = ops.equal(ops.arange(ops.shape(history)[1]), position)
+    return ops.where(column[None, :], tokens[:, None], history)
+
+
+def take_columns(matrix: Tensor, columns: Tensor) -> Tensor:
+    """`matrix[i, columns[i, j]]`, with fewer operations than `ops.take_along_axis`."""
+    rows, width = ops.shape(matrix)
+    return ops.take(matrix, columns + width * ops.arange(rows)[:, None])

@@ -1,0 +1,83 @@
+"""Messages and progress bars. They go to standard error, which leaves standard output to results."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from absl.flags import argparse_flags
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from mtm_tf.errors import MtmError
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+_SECONDS_BETWEEN_LOG_LINES = 60
+
+
+class Parser(argparse_flags.ArgumentParser):
+    """Abseil's parser, which also reads `--flagfile`, with errors of one line."""
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message} (see {self.prog} --help)\n")
+
+
+def say(message: str) -> None:
+    console.print(message)
+
+
+@contextmanager
+def progress(
+    title: str, total: int | None, done: int = 0, hidden: bool = False
+) -> Iterator[Callable[[int], None]]:
+    """Shows a bar with the time left, or an occasional line in a log. Yields `advance(count)`."""
+    bar = Progress(
+        "{task.description}",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        speed_estimate_period=600,
+        redirect_stdout=False,
+        disable=hidden or not console.is_terminal,
+    )
+    task = bar.add_task(title, total=total, completed=done)
+    last_line = time.monotonic()
+
+    def advance(count: int) -> None:
+        nonlocal last_line
+        bar.advance(task, count)
+        if not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LOG_LINES:
+            last_line = time.monotonic()
+            state = bar.tasks[0]
+            left = (
+                f"/{total}, {state.time_remaining / 60:.0f} min left"
+                if state.time_remaining
+                else ""
+            )
+            say(f"{title}: {state.completed:.0f}{left}")
+
+    with bar:
+        yield advance
+
+
+@contextmanager
+def command() -> Iterator[None]:
+    """Runs a command: TensorFlow stays quiet, and a user's mistake is a message and status 2."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    try:
+        yield
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain at its last flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (MtmError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(2)
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        sys.exit(130)

@@ -1,0 +1,118 @@
+"""A training run: its settings, its data and its folder. Mistakes surface before TensorFlow loads."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mtm_tf.config.schema import RunConfig, preset
+from mtm_tf.config.settings import merge, read_yaml
+from mtm_tf.data.pairs import Corpus, Languages
+from mtm_tf.data.prepare import prepare_data
+from mtm_tf.errors import MtmError
+from mtm_tf.files import locked, private_folder, read_json, write_json
+from mtm_tf.model_folder import ModelFolder
+from mtm_tf.terminal import say
+from mtm_tf.training.cluster import this_worker
+
+if TYPE_CHECKING:
+    import tensorflow as tf
+
+
+def train(
+    corpora: Sequence[str | Path | Corpus] | str | Path,
+    *,
+    source_lang: str,
+    target_lang: str,
+    out: str | Path,
+    dev: str | Path | None = None,
+    test: Sequence[str | Path] = (),
+    arch: str | None = None,
+    scale: str = "cpu",
+    init: str | Path | None = None,
+    config: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    strategy: "tf.distribute.Strategy | None" = None,
+) -> dict[str, Any]:
+    """Trains a translator in `out`, or resumes the run there, and gives the run's summary.
+
+        train(["pairs.tsv"], source_lang="eu", target_lang="es", out="runs/eu-es",
+              settings={"training.steps": 2000})
+
+    `settings` override the YAML file `config`, which overrides the preset for `arch` and `scale`.
+    `test` sets are only kept out of the training data. `init` is a model to start from.
+    """
+    out, worker = Path(out), this_worker()
+    start = ModelFolder.open(init) if init else None
+    overrides = merge(read_yaml(config) if config else {}, settings or {})
+    run_config = resolve_config(arch, scale, start, overrides)
+    languages = Languages(source_lang, target_lang)
+    listed = [corpora] if isinstance(corpora, str | Path) else corpora
+    weighted = [corpus if isinstance(corpus, Corpus) else Corpus(corpus) for corpus in listed]
+
+    if worker.is_chief:
+        _refuse_foreign_folder(out)
+    with locked(out) if worker.is_chief else nullcontext():
+        if worker.has_peers and strategy is None:
+            # Workers must connect before any other TensorFlow call, such as reading tfds://.
+            from mtm_tf.training.distribution import default_strategy
+
+            default_strategy()
+        text = private_folder(private_folder(out / "text") / worker.name)
+        try:
+            data = prepare_data(weighted, dev, test, languages, run_config.cleaning, text)
+            for corpus in data.corpora:
+                say(str(corpus))
+            identity = {
+                "languages": list(languages),
+                "config": run_config.model_dump(),
+                "data": data.fingerprint,
+                "starting_model": start.fingerprint() if start else None,
+            }
+            _refuse_other_run(out, identity)
+            if (out / "summary.json").exists():
+                say(f"{out} is already trained.")
+                return read_json(out / "summary.json")
+            if worker.is_chief:
+                write_json(out / "run.json", identity)
+
+            from mtm_tf.training.supervised import train_on
+
+            return train_on(data, languages, run_config, start, out, strategy)
+        finally:
+            shutil.rmtree(text)
+
+
+def resolve_config(
+    arch: str | None, scale: str, start: ModelFolder | None, overrides: Mapping[str, Any]
+) -> RunConfig:
+    """The preset, then the starting model's own settings, then the user's."""
+    model = merge(overrides).get("model")
+    arch = arch or (model.get("architecture") if isinstance(model, dict) else None)
+    if start is None:
+        return RunConfig.resolve(preset(arch or "transformer", scale), overrides)
+    own = start.card.model
+    inherited = start.card.model_dump(include={"model", "search"})
+    config = RunConfig.resolve(preset(own.architecture, scale), inherited, overrides)
+    if arch not in (None, own.architecture) or config.model.replace(dropout=own.dropout) != own:
+        raise MtmError(f"{start.path} fixes the architecture and sizes; only dropout can change.")
+    return config
+
+
+def _refuse_foreign_folder(out: Path) -> None:
+    names = {path.name for path in out.glob("[!.]*")}
+    if names - {"text"} and "run.json" not in names:
+        raise MtmError(f"{out} holds other files. Train into a new or empty folder.")
+
+
+def _refuse_other_run(out: Path, identity: dict[str, Any]) -> None:
+    """A run that has saved nothing yet may be started again in any way."""
+    if not any((out / name).exists() for name in ("checkpoints", "summary.json")):
+        return
+    stored = read_json(out / "run.json")
+    if changed := [key.replace("_", " ") for key in identity if identity[key] != stored.get(key)]:
+        raise MtmError(
+            f"{out} holds a run that differs in its {' and '.join(changed)}. "
+            f"Train into a new folder; --init={out} goes on from its model."
+        )

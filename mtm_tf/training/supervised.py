@@ -1,0 +1,165 @@
+"""Supervised training: builds the model, the trainer and the loop, and picks the final weights."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import keras
+import tensorflow as tf
+from tensorboard.plugins.hparams import api as hparams
+
+from mtm_tf.config.schema import RunConfig
+from mtm_tf.data.batches import training_batches
+from mtm_tf.data.lines import read_lines
+from mtm_tf.data.pairs import Languages
+from mtm_tf.data.prepare import PreparedData
+from mtm_tf.data.subwords import Subwords
+from mtm_tf.evaluation.metrics import quick_scores
+from mtm_tf.files import atomic, write_json
+from mtm_tf.model_folder import ModelCard, ModelFolder
+from mtm_tf.models import build_model
+from mtm_tf.terminal import say
+from mtm_tf.training.checkpoints import Checkpoints, RunState
+from mtm_tf.training.cluster import this_worker
+from mtm_tf.training.distribution import default_strategy
+from mtm_tf.training.likelihood import LikelihoodTrainer
+from mtm_tf.training.loop import TrainingLoop, Weights
+from mtm_tf.training.optimizers import build_optimizer
+from mtm_tf.translator import Translator
+
+_MOST_PAIRS_FOR_SUBWORDS = 1_000_000
+
+
+def train_on(
+    data: PreparedData,
+    languages: Languages,
+    config: RunConfig,
+    start: ModelFolder | None,
+    out: Path,
+    strategy: tf.distribute.Strategy | None,
+) -> dict[str, Any]:
+    strategy = strategy or default_strategy()
+    training, is_chief = config.training, this_worker().is_chief
+    checkpoints = Checkpoints(out / "checkpoints")
+    subwords = _subwords(data, config, start, checkpoints, is_chief)
+    with strategy.scope():
+        trainer = build_trainer(config, subwords)
+    if start:
+        trainer.model.set_named_weights(start.weights())
+
+    # Dev data is scored by a float32 copy on one device: the model as users will load it.
+    card = ModelCard(
+        source_lang=languages.source,
+        target_lang=languages.target,
+        model=config.model,
+        search=config.search,
+    )
+    translator = Translator(build_model(config.model, subwords.size), subwords, card)
+    sources, references = zip(*data.dev, strict=True)
+
+    def score(weights: Weights) -> dict[str, float]:
+        translator.model.set_named_weights(weights)
+        return quick_scores(translator.translate(sources, beam=1, n_best=1), references)
+
+    def save(name: str, weights: Weights) -> None:
+        ModelFolder.write(out / name, card, weights, subwords.proto)
+
+    update_size = training.batch_size * training.accumulation
+    loop = TrainingLoop(
+        trainer=trainer,
+        batches_from=partial(
+            training_batches, data.corpora, subwords, update_size, training.batch_unit, config.seed
+        ),
+        score=score,
+        save_best=partial(save, "best"),
+        checkpoints=checkpoints,
+        config=training,
+        strategy=strategy,
+        is_chief=is_chief,
+    )
+    say(f"Training {trainer.model.count_params():,} weights; {len(data.dev)} dev pairs.")
+    with _tensorboard(out / "tensorboard" if is_chief else None, config):
+        state = loop.run()
+    summary = {
+        "steps": state.step,
+        "target_tokens": state.target_tokens,
+        "cleaning": [{"corpus": corpus.name, **corpus.counts} for corpus in data.corpora],
+        "history": state.history,
+    }
+    if is_chief:
+        summary["chosen"] = _choose_final(loop, state, save)
+        write_json(out / "summary.json", summary)
+    return summary
+
+
+def build_trainer(config: RunConfig, subwords: Subwords) -> LikelihoodTrainer:
+    """A compiled trainer around a new model."""
+    training, usual_policy = config.training, keras.config.dtype_policy()
+    keras.utils.set_random_seed(config.seed)
+    keras.config.set_dtype_policy(training.precision)
+    try:
+        model = build_model(config.model, subwords.size)
+        trainer = LikelihoodTrainer(
+            model, subwords.start_id, training.label_smoothing, training.accumulation, config.seed
+        )
+    finally:
+        keras.config.set_dtype_policy(usual_policy)
+    trainer.compile(build_optimizer(training))
+    return trainer
+
+
+def _subwords(
+    data: PreparedData,
+    config: RunConfig,
+    start: ModelFolder | None,
+    checkpoints: Checkpoints,
+    is_chief: bool,
+) -> Subwords:
+    if start:
+        return Subwords(start.subwords())
+    path = checkpoints.folder.with_name("subwords.model")
+    if checkpoints.stored():
+        return Subwords(path.read_bytes())
+    # Shard by shard across the corpora, so that the first lines are a fair sample of them all.
+    shards = zip(*(corpus.shards for corpus in data.corpora), strict=True)
+    lines = (line for group in shards for shard in group for line in read_lines(shard))
+    sample = islice(lines, _MOST_PAIRS_FOR_SUBWORDS)
+    subwords = Subwords.learn(
+        (side for line in sample for side in line.split("\t")), config.subwords
+    )
+    if is_chief:
+        with atomic(path) as draft:
+            draft.write_bytes(subwords.proto)
+    return subwords
+
+
+def _choose_final(
+    loop: TrainingLoop, state: RunState, save: Callable[[str, Weights], None]
+) -> dict[str, Any]:
+    """Saves the best checkpoint as the run's model, or the average of the best if it scores more."""
+    metric = loop.config.dev_metric
+    steps = state.ranked_steps(metric)[: loop.config.average_best]
+    best = max(entry[metric] for entry in state.history)
+    chosen, weights = {"steps": steps[:1], metric: best}, loop.checkpoints.average(steps[:1])
+    if len(steps) > 1:
+        averaged = loop.checkpoints.average(steps)
+        save("averaged", averaged)
+        if (score := loop.score(averaged)[metric]) > best:
+            chosen, weights = {"steps": sorted(steps), metric: score}, averaged
+    save("model", weights)
+    return chosen
+
+
+@contextmanager
+def _tensorboard(folder: Path | None, config: RunConfig) -> Iterator[None]:
+    writer = (
+        tf.summary.create_file_writer(str(folder)) if folder else tf.summary.create_noop_writer()
+    )
+    sections = config.model_dump(exclude={"seed"}, exclude_none=True)
+    values = {f"{name}.{key}": value for name in sections for key, value in sections[name].items()}
+    with closing(writer), writer.as_default():
+        hparams.hparams({"seed": config.seed, **values})
+        yield

@@ -1,0 +1,147 @@
+"""Text in, text out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from mtm_tf.config.schema import SearchConfig
+from mtm_tf.data import segments
+from mtm_tf.data.lines import chunks
+from mtm_tf.data.subwords import Subwords
+from mtm_tf.errors import MtmError
+from mtm_tf.layers import IMPOSSIBLE
+from mtm_tf.model_folder import ModelCard, ModelFolder
+from mtm_tf.models import build_model
+from mtm_tf.models.seq2seq import Seq2Seq
+from mtm_tf.search.hypotheses import Hypotheses, TokenRules
+from mtm_tf.search.loop import search
+
+# Texts are sorted by length within a chunk, and memory does not grow beyond one.
+CHUNK_TEXTS = 2048
+# Short sources need room beyond any ratio: an abbreviation may become a phrase.
+_EXTRA_TOKENS = 10
+
+
+class Candidate(NamedTuple):
+    text: str
+    score: float
+
+
+class Translator:
+    """A model with its vocabulary and search settings.
+
+        translator = Translator.load("runs/eu-es")
+        translator.translate(["Sukarrik ez."], beam=8)
+
+    Keyword arguments override the model's `SearchConfig`.
+    """
+
+    def __init__(self, model: Seq2Seq, subwords: Subwords, card: ModelCard) -> None:
+        self.model, self.subwords, self.card = model, subwords, card
+        self._rules = TokenRules(
+            subwords.start_id, subwords.end_id, subwords.banned, subwords.blank
+        )
+        self._graphs: dict[SearchConfig, Callable] = {}
+
+    @classmethod
+    def load(cls, location: str | Path) -> "Translator":
+        """Opens a model folder or a training run's folder."""
+        folder = ModelFolder.open(location)
+        try:
+            subwords = Subwords(folder.subwords())
+            model = build_model(folder.card.model, subwords.size)
+            model.set_named_weights(folder.weights())
+        except (RuntimeError, ValueError) as error:
+            raise MtmError(f"The files in {folder.path} do not fit together: {error}") from None
+        return cls(model, subwords, folder.card)
+
+    def save(self, folder: str | Path) -> None:
+        weights = self.model.get_named_weights()
+        ModelFolder.write(Path(folder), self.card, weights, self.subwords.proto)
+
+    def translate(self, texts: Iterable[str], **options: Any) -> list[str]:
+        """One translation for each text, which may be a word or several paragraphs."""
+        return [candidates[0].text for candidates in self.candidates(texts, **options)]
+
+    def candidates(self, texts: Iterable[str], **options: Any) -> Iterator[list[Candidate]]:
+        """Yields each text's `n_best` translations or samples, reading `texts` a chunk at a time.
+
+        For a text of several sentences, the i-th candidate joins the i-th of each sentence.
+        """
+        if isinstance(texts, str):
+            raise MtmError("Give a list of texts, not one string.")
+        config = self.card.search.replace(**options)
+        graph = self._graph(config)
+        for index, chunk in enumerate(chunks(texts, CHUNK_TEXTS)):
+            seed = tf.constant([config.seed, index])
+            translations, scores = graph(tf.constant(chunk, tf.string), seed)
+            for row in zip(translations.numpy(), scores.numpy().tolist(), strict=True):
+                found = [Candidate(text.decode(), score) for text, score in zip(*row, strict=True)]
+                yield found[:1] + [other for other in found[1:] if other.score > IMPOSSIBLE]
+
+    def translate_tensor(
+        self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The whole path as graph operations: `[texts]` to `[texts, n_best]` strings and scores."""
+        source, layout = segments.prepare(texts, self.subwords, config.max_source_tokens)
+        tokens, lengths, scores = self._search_in_batches(source, seed, config)
+        translations = [
+            segments.finish(
+                tf.RaggedTensor.from_tensor(tokens[:, rank], lengths[:, rank]),
+                layout,
+                self.subwords,
+            )
+            for rank in range(config.n_best)
+        ]
+        return tf.stack(translations, axis=1), segments.sum_by_text(scores, layout)
+
+    def _graph(self, config: SearchConfig) -> Callable:
+        config = config.replace(seed=0)
+        if config not in self._graphs:
+            self._graphs[config] = tf.function(
+                partial(self.translate_tensor, config=config),
+                input_signature=[tf.TensorSpec([None], tf.string), tf.TensorSpec([2], tf.int32)],
+                autograph=False,
+            )
+        return self._graphs[config]
+
+    def _search_in_batches(
+        self, source: tf.RaggedTensor, seed: tf.Tensor, config: SearchConfig
+    ) -> Hypotheses:
+        """Searches segments of like length together, and gives the results in the given order."""
+        lengths = tf.cast(source.row_lengths(), tf.float32)
+        limits = tf.cast(config.max_length_ratio * lengths, tf.int32) + _EXTRA_TOKENS
+        order, count = tf.argsort(lengths, stable=True), tf.size(lengths)
+        longest = tf.maximum(tf.reduce_max(limits), 0)
+
+        def search_batch(start: tf.Tensor, found: Hypotheses) -> tuple[tf.Tensor, Hypotheses]:
+            rows = order[start : start + config.batch_size]
+            tokens, mask = self.subwords.pad(tf.gather(source, rows))
+            memory = self.model.encode(tokens, mask)
+            batch = search(
+                self.model.step,
+                memory,
+                self.model.initial_state(memory),
+                mask,
+                tf.gather(limits, rows),
+                self._rules,
+                config,
+                tf.random.fold_in(seed, start, alg="philox"),
+            )
+            padding = [[0, 0], [0, 0], [0, longest - tf.shape(batch.tokens)[2]]]
+            batch = batch._replace(tokens=tf.pad(batch.tokens, padding))
+            found = tf.nest.map_structure(
+                lambda old, new: tf.tensor_scatter_nd_update(old, rows[:, None], new), found, batch
+            )
+            return start + config.batch_size, found
+
+        shape = [count, config.n_best]
+        empty = Hypotheses(
+            tf.zeros([*shape, longest], tf.int32), tf.zeros(shape, tf.int32), tf.zeros(shape)
+        )
+        return tf.while_loop(
+            lambda start, _: start < count, search_batch, (0, empty), parallel_iterations=1
+        )[1]

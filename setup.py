@@ -1,0 +1,43 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+setup(
+    name="mtm_tf",
+    version="0.1.0",
+    description="Machine translation adapted to a purpose, in TensorFlow and Keras",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11,<3.13",
+    packages=find_packages(include=["mtm_tf", "mtm_tf.*"]),
+    package_data={"": ["py.typed", "*.yaml", "*.jinja"]},
+    install_requires=[
+        "absl-py>=2.1,<3",
+        "filelock>=3.13,<5",
+        "jinja2>=3.1,<4",
+        # keras-nlp 0.32 does not import with Keras 3.16.
+        "keras>=3.15.1,<3.16",
+        "matplotlib>=3.9,<4",
+        "numpy>=2,<3",
+        "pydantic>=2.9,<3",
+        "pyyaml>=6,<7",
+        "rich>=13.7,<16",
+        "sacrebleu>=2.6,<2.7",
+        "safetensors>=0.5,<1",
+        "sentencepiece>=0.2,<0.3",
+        "tensorboard>=2.22,<2.23",
+        "tensorflow>=2.22.1,<2.23",
+        "tensorflow-datasets>=4.9.10,<4.10",
+        "tensorflow-text>=2.22,<2.23",
+    ],
+    extras_require={
+        "dev": [
+            "import-linter>=2.1,<3",
+            "mypy>=2.5,<2.6",
+            "pytest>=9,<10",
+            "ruff>=0.17,<0.18",
+            "types-PyYAML>=6,<7",
+        ],
+    },
+    entry_points={"console_scripts": ["mtm = mtm_tf.cli.main:main"]},
+)
