@@ -12,6 +12,7 @@ from mtm_tf.data import segments
 from mtm_tf.data.lines import chunks
 from mtm_tf.data.subwords import Subwords
 from mtm_tf.errors import MtmError
+from mtm_tf.files import require_unused
 from mtm_tf.layers import IMPOSSIBLE
 from mtm_tf.model_folder import ModelCard, ModelFolder
 from mtm_tf.models import build_model
@@ -59,6 +60,7 @@ class Translator:
         return cls(model, subwords, folder.card)
 
     def save(self, folder: str | Path) -> None:
+        require_unused(Path(folder))
         weights = self.model.get_named_weights()
         ModelFolder.write(Path(folder), self.card, weights, self.subwords.proto)
 

@@ -33,7 +33,7 @@ recurrent:
     training: {steps: 8000, batch_size: 2048, learning_rate: 0.003, warmup_steps: 100, evaluate_every: 500}
   # Soto (2018), Table 5, with the optimizer, batch and beam that the thesis went on to choose.
   paper:
-    model: {embedding: 500, units: 1024, lexical_shortcut: false, attention_history: false, dropout: 0}
+    model: {embedding: 500, units: 1024, pointer: false, attention_history: false, dropout: 0}
     subwords: {size: 90000}
     training:
       steps: 1000000

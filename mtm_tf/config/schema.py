@@ -42,7 +42,7 @@ class RecurrentConfig(Settings):
     architecture: Literal["gru", "lstm"]
     embedding: PositiveInt
     units: PositiveInt
-    lexical_shortcut: bool = True
+    pointer: bool = True
     attention_history: bool = True
     dropout: Fraction = 0.1
 

@@ -28,6 +28,12 @@ class SharedEmbedding(Layer):
         products = ops.matmul(hidden, ops.transpose(self.cast(self.table), [1, 0]))
         return ops.add(ops.cast(products, "float32"), self.bias)
 
+    def logit_above_mean(self, hidden: Tensor, tokens: Tensor) -> Tensor:
+        """Each token's logit less the mean logit, `[N]`. Being linear, it needs no `[N, V]`."""
+        direction = ops.take(self.table, tokens, axis=0) - ops.mean(self.table, axis=0)
+        offset = ops.take(self.bias, tokens, axis=0) - ops.mean(self.bias)
+        return ops.sum(ops.cast(hidden, "float32") * direction, axis=1) + offset
+
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
     """Fixed position embeddings, `[N]` to `[N, width]`: all sines, then all cosines."""

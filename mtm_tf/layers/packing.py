@@ -11,9 +11,9 @@ class Packing:
     def __init__(self, mask: Tensor) -> None:
         self.sentences, self.length = ops.shape(mask)
         self.lengths = ops.sum(ops.cast(mask, "int32"), axis=1)  # [B]
-        self._rows, self.positions = ops.nonzero(mask)  # [N] each
-        self._by_sentence = self._rows * self.length + self.positions
-        self._by_time = self.positions * self.sentences + self._rows
+        self.rows, self.positions = ops.nonzero(mask)  # [N] each
+        self._by_sentence = self.rows * self.length + self.positions
+        self._by_time = self.positions * self.sentences + self.rows
 
     def pack(self, padded: Tensor) -> Tensor:
         """`[B, T, ...]` to `[N, ...]`."""
@@ -33,12 +33,12 @@ class Packing:
 
     def reverse(self, packed: Tensor) -> Tensor:
         """Each sentence's tokens, last to first."""
-        ends = ops.take(ops.cumsum(self.lengths), self._rows, axis=0)
+        ends = ops.take(ops.cumsum(self.lengths), self.rows, axis=0)
         return ops.take(packed, ends - 1 - self.positions, axis=0)
 
 
 def _gather(padded: Tensor, places: Tensor) -> Tensor:
-    return ops.take(ops.reshape(padded, [-1, *padded.shape[2:]]), places, axis=0)
+    return ops.take(ops.reshape(padded, [-1, *ops.shape(padded)[2:]]), places, axis=0)
 
 
 def _scatter(packed: Tensor, places: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

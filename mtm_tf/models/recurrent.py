@@ -13,6 +13,7 @@ from mtm_tf.layers.cells import CELLS, ConditionalCell, DecoderState, GRUCell, L
 from mtm_tf.layers.embedding import SharedEmbedding
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.readout import Pointer, Readout
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
 
@@ -20,7 +21,7 @@ class Memory(NamedTuple):
     keys: Tensor  # [B, S, units]
     annotations: Tensor  # [B, S, 2 units]
     bias: Tensor  # [B, 1, S]
-    embeddings: Tensor  # [B, S, embedding]
+    source: Tensor  # [B, S]
     summary: Tensor  # [B, units]
 
 
@@ -42,9 +43,7 @@ class Recurrent(Seq2Seq):
         self.bridge = Linear(2 * units, units)
         self.decoder = ConditionalCell(kind, width, units, config.attention_history)
         self.deep_output = Linear(3 * units + width, width)
-        if config.lexical_shortcut:
-            self.lexical = Linear(width, width)
-            self.copy_gate = Linear(3 * units + width, 1)
+        self.copy_gate = Linear(3 * units + width, 1) if config.pointer else None
 
     def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> Memory:
         packing = Packing(mask)
@@ -58,13 +57,13 @@ class Recurrent(Seq2Seq):
             keys=packing.unpack(self.decoder.attention.key(packed)),
             annotations=annotations,
             bias=mask_bias(mask)[:, None, :],
-            embeddings=packing.unpack(embeddings),
+            source=source,
             summary=ops.tanh(self.bridge(mean)),
         )
 
     def decode(
         self, memory: Memory, previous: Tensor, packing: Packing, dropout: Dropout = NO_DROPOUT
-    ) -> Tensor:
+    ) -> Readout:
         embeddings = dropout(self.embedding(packing.pack(previous)))
         states = _scan(
             lambda projected, state: self._advance(projected, state, memory),
@@ -72,29 +71,24 @@ class Recurrent(Seq2Seq):
             packing.unpack_by_time(self.decoder.before.project(embeddings)),
         )
         weights = ops.transpose(states.attention, [1, 0, 2])  # [B, T, S]
-        hidden = self._read_out(
-            embeddings,
-            output=packing.pack_by_time(states.cell[0]),
-            context=packing.pack(ops.matmul(weights, memory.annotations)),
-            attended=packing.pack(ops.matmul(weights, memory.embeddings)),
-        )
-        return dropout(hidden)
+        context = packing.pack(ops.matmul(weights, memory.annotations))
+        features = [packing.pack_by_time(states.cell[0]), context, embeddings]
+        source = ops.take(memory.source, packing.rows, axis=0)
+        return self._read_out(features, packing.pack(weights), source, dropout)
 
     def initial_state(self, memory: Memory) -> DecoderState:
         nowhere = ops.zeros(ops.shape(memory.keys)[:2], dtype=self.compute_dtype)
         return DecoderState(self.decoder.before.start(memory.summary), nowhere, nowhere)
 
     def step(self, previous: Tensor, position: Tensor, state: DecoderState, memory: Memory) -> Step:
-        def mix(values: Tensor) -> Tensor:
-            sentences, length, width = ops.shape(values)
-            weights = ops.reshape(state.attention, [sentences, -1, length])
-            return ops.reshape(ops.matmul(weights, values), [-1, width])
-
         embeddings = self.embedding(previous)
         state = self._advance(self.decoder.before.project(embeddings), state, memory)
-        context, attended = mix(memory.annotations), mix(memory.embeddings)
-        hidden = self._read_out(embeddings, state.cell[0], context, attended)
-        return Step(self.embedding.logits(hidden), state.attention, state)
+        sentences, length, width = ops.shape(memory.annotations)
+        weights = ops.reshape(state.attention, [sentences, -1, length])  # [B, K, S]
+        context = ops.reshape(ops.matmul(weights, memory.annotations), [-1, width])
+        source = ops.repeat(memory.source, ops.shape(weights)[1], axis=0)
+        readout = self._read_out([state.cell[0], context, embeddings], state.attention, source)
+        return Step(readout.log_probs(self.embedding), state.attention, state)
 
     def _advance(self, projected: Tensor, state: DecoderState, memory: Memory) -> DecoderState:
         return self.decoder.step(projected, state, memory.keys, memory.annotations, memory.bias)
@@ -106,13 +100,15 @@ class Recurrent(Seq2Seq):
         return packing.pack_by_time(states[0])
 
     def _read_out(
-        self, embeddings: Tensor, output: Tensor, context: Tensor, attended: Tensor
-    ) -> Tensor:
-        features = ops.concatenate([output, context, embeddings], axis=-1)
-        hidden = self.deep_output(features)
-        if not self.config.lexical_shortcut:
-            return ops.tanh(hidden)
-        # The output layer shares the embedding table, so adding the attended source embedding
-        # votes for copying that subword: names, numbers and cognates need almost no training.
-        copy = ops.sigmoid(self.copy_gate(features)) * attended
-        return ops.tanh(hidden + self.lexical(attended)) + copy
+        self,
+        features: list[Tensor],
+        attention: Tensor,
+        source: Tensor,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> Readout:
+        """The deep output, from the decoder's state, its context and the previous embedding."""
+        joined = ops.concatenate(features, axis=1)
+        hidden = dropout(ops.tanh(self.deep_output(joined)))
+        if self.copy_gate is None:
+            return Readout(hidden)
+        return Readout(hidden, Pointer(self.copy_gate(joined), attention, source))

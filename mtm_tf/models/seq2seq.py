@@ -14,10 +14,11 @@ from mtm_tf.layers.basic import Layer
 from mtm_tf.layers.embedding import SharedEmbedding
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.readout import Readout
 
 
 class Step(NamedTuple):
-    logits: Tensor  # [R, V]
+    log_probs: Tensor  # [R, V]
     attention: Tensor  # [R, S]
     state: Any
 
@@ -39,8 +40,8 @@ class Seq2Seq(Layer, ABC):
     @abstractmethod
     def decode(
         self, memory: Any, previous: Tensor, packing: Packing, dropout: Dropout = NO_DROPOUT
-    ) -> Tensor:
-        """The teacher-forced pass: `[N, D]` inputs to `embedding.logits`, from tokens `[B, T]`."""
+    ) -> Readout:
+        """The teacher-forced pass, from the token before each position, `[B, T]`."""
 
     @abstractmethod
     def initial_state(self, memory: Any) -> Any:
@@ -51,10 +52,10 @@ class Seq2Seq(Layer, ABC):
         """Decodes one position for the tokens `[R]`. A sentence's hypotheses are adjacent rows."""
 
     def call(self, source: Tensor, source_mask: Tensor, previous: Tensor) -> Tensor:
-        """Teacher-forced logits, `[B, T, V]`."""
+        """Teacher-forced log-probabilities, `[B, T, V]`."""
         packing = Packing(ops.ones_like(previous, dtype="bool"))
-        hidden = self.decode(self.encode(source, source_mask), previous, packing)
-        return packing.unpack(self.embedding.logits(hidden))
+        readout = self.decode(self.encode(source, source_mask), previous, packing)
+        return packing.unpack(readout.log_probs(self.embedding))
 
     def get_named_weights(self) -> dict[str, np.ndarray]:
         return {name: weight.numpy() for name, weight in _walk(self)}

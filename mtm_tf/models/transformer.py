@@ -11,6 +11,7 @@ from mtm_tf.layers.basic import FeedForward, Layer, LayerNorm
 from mtm_tf.layers.embedding import SharedEmbedding, sinusoids
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.readout import Readout
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
 
@@ -100,7 +101,7 @@ class Transformer(Seq2Seq):
 
     def decode(
         self, memory: Memory, previous: Tensor, packing: Packing, dropout: Dropout = NO_DROPOUT
-    ) -> Tensor:
+    ) -> Readout:
         positions = ops.arange(packing.length)
         causal = mask_bias(positions[:, None] >= positions[None, :])
         x = dropout(self._embed(previous, packing))
@@ -108,7 +109,7 @@ class Transformer(Seq2Seq):
             x = block.attend_to_self(x, packing, causal, dropout)
             x = block.attend_to_source(x, packing, source, memory.bias, dropout)
             x = block.transform(x, dropout)
-        return self.decoder_norm(x)
+        return Readout(self.decoder_norm(x))
 
     def initial_state(self, memory: Memory) -> tuple[KeysValues, ...]:
         sentences, heads, length, depth = ops.shape(memory.layers[0].keys)
@@ -124,7 +125,9 @@ class Transformer(Seq2Seq):
         for block, cache, source in zip(self.decoder, state, memory.layers, strict=True):
             x, cache, attention = block.step(x, cache, source, memory.bias)
             caches.append(cache)
-        return Step(self.embedding.logits(self.decoder_norm(x)), attention, tuple(caches))
+        return Step(
+            Readout(self.decoder_norm(x)).log_probs(self.embedding), attention, tuple(caches)
+        )
 
     def _embed(self, tokens: Tensor, packing: Packing) -> Tensor:
         table = self._sinusoids(ops.arange(packing.length))

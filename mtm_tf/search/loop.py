@@ -49,10 +49,10 @@ def search(
             return ops.mean(ops.cast(sentences_done(position, rows), "float32")) < _DROP_AT_SHARE
 
         def advance(position: Tensor, rows: _Rows) -> tuple[Tensor, _Rows]:
-            logits, attention, state = step(rows.previous, position, rows.state, memory)
+            log_probs, attention, state = step(rows.previous, position, rows.state, memory)
             penalties = rules.penalties(rows.previous, position, rows.limits)
             progress, tokens, parents = strategy.advance(
-                rows.progress, ops.log_softmax(logits) + penalties, attention, position
+                rows.progress, log_probs + penalties, attention, position
             )
             state = state if parents is None else _take(state, parents)
             return position + 1, _Rows(rows.ids, rows.limits, tokens, state, progress)

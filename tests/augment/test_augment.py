@@ -1,0 +1,89 @@
+import pytest
+
+from mtm_tf import MtmError, Translator
+from mtm_tf.augment import backtranslation
+from mtm_tf.augment.basque import inflect
+from mtm_tf.augment.dictionary import dictionary_pairs
+from mtm_tf.augment.ontology import ontology_pairs
+from mtm_tf.data.lines import write_lines
+from mtm_tf.data.pairs import Languages, read_pairs
+
+EU_ES = Languages("eu", "es")
+
+
+@pytest.mark.parametrize(
+    ("term", "forms"),
+    [
+        ("birika", "birika|birikak|birikaren|birikan"),
+        ("lepo", "lepoa|lepoak|lepoaren|lepoan"),
+        ("gibel", "gibela|gibelak|gibelaren|gibelean"),
+        ("hezur", "hezurra|hezurrak|hezurraren|hezurrean"),
+        ("ur", "ura|urak|uraren|urean"),
+        ("heste lodi", "heste lodia|heste lodiak|heste lodiaren|heste lodian"),
+    ],
+)
+def test_basque_inflection(term, forms):
+    cases = "absolutive", "ergative", "genitive", "inessive"
+    assert [inflect(term, case) for case in cases] == forms.split("|")
+
+
+def test_dictionary_synonyms_are_crossed(tmp_path):
+    write_lines(tmp_path / "d.tsv", ["gorako | okada\tvómito", "okada\tvómito", "min\t"])
+    assert dictionary_pairs([tmp_path / "d.tsv"], EU_ES) == [
+        ("gorako", "vómito"),
+        ("okada", "vómito"),
+    ]
+
+
+@pytest.fixture
+def ontology(tmp_path):
+    write_lines(
+        tmp_path / "c.tsv",
+        ["ID\teu\tes", "1\tpneumonia\tneumonía", "2\tbirika\tpulmón", "3\t\tvirus"],
+    )
+    relations = ["1\tFinding site\t2", "1\tcausative_agent\t3", "1\toccurrence\t2", "1\tis_a\t9"]
+    write_lines(tmp_path / "r.tsv", ["source\trelation\ttarget", *relations])
+    return tmp_path / "c.tsv", tmp_path / "r.tsv"
+
+
+def test_a_concept_gives_one_of_its_usable_relations_templates(ontology):
+    drawn = [ontology_pairs(*ontology, EU_ES, seed=seed) for seed in range(12)]
+    assert {pair for (pair,) in drawn} == {
+        ("Pneumonia birikan gertatzen da.", "Neumonía ocurre en pulmón."),
+        ("Pneumonia birikan aurkitzen da.", "Neumonía se encuentra en pulmón."),
+    }
+    assert ontology_pairs(*ontology, EU_ES.reverse(), seed=0) == [drawn[0][0][::-1]]
+
+
+def test_rare_relations_are_left_out(ontology):
+    with pytest.raises(MtmError, match=r"min_relation_count \(1\)"):
+        ontology_pairs(*ontology, EU_ES, min_relation_count=1)
+
+
+def test_backtranslation_resumes_to_the_same_pairs(trained_run, pairs, tmp_path, monkeypatch):
+    sentences = [source for source, _ in pairs if source.endswith(".")][:9]
+    text = tmp_path / "text.eu"
+    write_lines(text, [" ".join(sentences[:3]), "", "-", *sentences])
+    monkeypatch.setattr(backtranslation, "CHUNK_TEXTS", 3)
+    calls, translate = [], Translator.translate
+
+    def stop_at_the_fifth_call(self, texts, **options):
+        calls.append(texts)
+        if len(calls) == 5:
+            raise KeyboardInterrupt
+        return translate(self, texts, **options)
+
+    def run(name):
+        backtranslation.backtranslate(
+            trained_run, [text], tmp_path / name, sample=True, temperature=2
+        )
+        return list(read_pairs(tmp_path / name, Languages("es", "eu")))
+
+    monkeypatch.setattr(Translator, "translate", stop_at_the_fifth_call)
+    whole = run("whole.tsv")
+    with pytest.raises(KeyboardInterrupt):
+        run("resumed.tsv")
+    assert run("resumed.tsv") == whole
+    assert len(calls) == 7
+    assert sorted(real for _, real in whole) == sorted(sentences)
+    assert {path.name for path in tmp_path.iterdir()} == {"text.eu", "whole.tsv", "resumed.tsv"}

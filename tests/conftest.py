@@ -1,0 +1,57 @@
+import os
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+import keras
+import pytest
+
+import mtm_tf
+from mtm_tf.data.pairs import Languages, read_pairs
+from mtm_tf.data.subwords import Subwords
+from mtm_tf.experiments.sample.clinic import write_sample
+from mtm_tf.model_folder import ModelCard
+from mtm_tf.models import build_model
+from tests.tiny import MODELS, tiny_config
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    return write_sample(tmp_path_factory.mktemp("sample")).parent
+
+
+@pytest.fixture(scope="session")
+def pairs(sample):
+    return list(read_pairs(sample / "general.tsv", Languages("eu", "es")))
+
+
+@pytest.fixture(scope="session")
+def subwords(pairs):
+    return Subwords.learn((side for pair in pairs for side in pair), tiny_config().subwords)
+
+
+@pytest.fixture(scope="session", params=["transformer", "gru", "lstm"])
+def random_translator(request, subwords):
+    """Untrained, so it does whatever the search and the text handling allow."""
+    keras.utils.set_random_seed(0)
+    card = ModelCard(source_lang="eu", target_lang="es", model=MODELS[request.param])
+    return mtm_tf.Translator(build_model(card.model, subwords.size), subwords, card)
+
+
+@pytest.fixture(scope="session")
+def trained_run(sample, tmp_path_factory):
+    out = tmp_path_factory.mktemp("run")
+    mtm_tf.train(
+        sample / "general.tsv",
+        source_lang="eu",
+        target_lang="es",
+        out=out,
+        arch="transformer",
+        scale="tiny",
+        settings={"training": {"steps": 450, "evaluate_every": 150}},
+    )
+    return out
+
+
+@pytest.fixture(scope="session")
+def translator(trained_run):
+    return mtm_tf.Translator.load(trained_run)

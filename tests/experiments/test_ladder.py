@@ -1,0 +1,76 @@
+import pytest
+import yaml
+
+from mtm_tf.experiments.eu_es_backtranslation import ladder
+from mtm_tf.experiments.run import main
+from mtm_tf.files import read_json
+
+
+def test_the_sample_ladder_climbs_and_a_second_run_repeats_nothing(tmp_path, capsys, monkeypatch):
+    main(["--exp=eu_es_backtranslation", f"--out={tmp_path}"])
+    printed = capsys.readouterr().out
+    assert "synthetic" in printed
+    assert "--data=MANIFEST.yaml" in printed
+
+    results = read_json(tmp_path / "results.json")
+    forward, reverse = results["directions"]["eu-es"], results["directions"]["es-eu"]
+    assert list(forward) == [
+        "copy",
+        "general",
+        "dictionary",
+        "ontology",
+        "backtranslation",
+        "control",
+    ]
+    assert list(reverse) == ["copy", "general", "dictionary", "ontology", "control"]
+    chrf = {name: row["test"]["chrf"]["value"] for name, row in forward.items()}
+    assert chrf["general"] + 5 < chrf["dictionary"] < chrf["backtranslation"] - 5
+    assert forward["control"]["updates"] == forward["backtranslation"]["updates"]
+    assert forward["backtranslation"]["test"]["chrf_gain"]["p_value"] < 0.05
+    assert (tmp_path / "report.html").read_text().count("data:image/png") == 2
+
+    monkeypatch.setattr(ladder, "train", lambda *_, **__: pytest.fail("It trained again."))
+    main([f"--out={tmp_path}"])
+    assert capsys.readouterr().out == printed
+    with pytest.raises(pytest.fail.Exception):
+        main([f"--out={tmp_path}", "--set", "rungs.backtranslation.training.steps=7"])
+
+
+def test_a_manifest_skips_missing_roles_and_keeps_text_private(sample, tmp_path):
+    roles = {
+        "general": "gener*.tsv",
+        "dictionary": "dictionary.tsv",
+        "dev": "dev.tsv",
+        "test": "test.tsv",
+    }
+    manifest, out = tmp_path / "mine.yaml", tmp_path / "out"
+    manifest.write_text(yaml.safe_dump({"source_lang": "eu", "target_lang": "es", **roles}))
+    steps = [f"rungs.{rung}.training.steps=2" for rung in ("general", "dictionary")]
+    flags = [f"--data={manifest}", f"--data_dir={sample}", "--scale=tiny", f"--out={out}"]
+    main([*flags, "--set", *steps, "from_scratch=true", "score_test=false"])
+
+    rows = read_json(out / "results.json")["directions"]["eu-es"]
+    assert list(rows) == ["copy", "general", "dictionary"]
+    assert rows["dictionary"]["updates"] == 2
+    assert "test" not in rows["copy"]
+    holders = [
+        path
+        for path in out.rglob("*")
+        if path.is_file() and b"paciente presenta" in path.read_bytes()
+    ]
+    assert holders
+    assert all(path.is_relative_to(out / "text") for path in holders)
+    assert (out / "text").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("scale", ["tiny", "cpu", "paper"])
+def test_a_dry_run_writes_nothing(scale, tmp_path, capsys):
+    main([f"--scale={scale}", f"--out={tmp_path / 'out'}", "--dry_run"])
+    assert yaml.safe_load(capsys.readouterr().out)["scale"] == scale
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_mistake_in_a_late_rung_is_found_at_once(tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([f"--out={tmp_path}", "--set", "rungs.backtranslation.training.step=1"])
+    assert "nearest is 'steps'" in capsys.readouterr().err

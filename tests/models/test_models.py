@@ -1,0 +1,79 @@
+import keras
+import numpy as np
+import pytest
+from keras import ops
+
+from mtm_tf.layers.cells import GRUCell, LSTMCell
+from mtm_tf.models import build_model
+from mtm_tf.training.losses import token_losses
+from tests.tiny import MODELS
+
+VOCABULARY, START = 11, 1
+RNG = np.random.default_rng(0)
+SOURCE = RNG.integers(VOCABULARY, size=(3, 6), dtype="int32")
+MASK = np.arange(6) < np.array([[6], [1], [4]])
+TARGET = RNG.integers(VOCABULARY, size=(3, 5), dtype="int32")
+PREVIOUS = np.pad(TARGET[:, :-1], [(0, 0), (1, 0)], constant_values=START)
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def model(request):
+    model = build_model(MODELS[request.param], VOCABULARY)
+    # Fresh biases are zero, which would hide one that is left out.
+    rng = np.random.default_rng(1)
+    model.set_weights([rng.normal(0, 0.4, weight.shape) for weight in model.weights])
+    return model
+
+
+def test_cached_decoding_equals_the_teacher_forced_pass(model):
+    forced = model(SOURCE, MASK, PREVIOUS).numpy()
+    memory = model.encode(ops.array(SOURCE), ops.array(MASK))
+    state = model.initial_state(memory)
+    for position in range(TARGET.shape[1]):
+        previous = ops.array(PREVIOUS[:, position])
+        log_probs, attention, state = model.step(previous, ops.array(position), state, memory)
+        np.testing.assert_allclose(log_probs, forced[:, position], atol=2e-5)
+        np.testing.assert_allclose(np.sum(attention.numpy() * MASK, axis=1), 1, atol=1e-5)
+    np.testing.assert_allclose(np.exp(forced).sum(axis=-1), 1, atol=1e-5)
+
+
+def test_padding_and_neighbours_change_nothing(model):
+    together = model(SOURCE, MASK, PREVIOUS)
+    for row, length in enumerate(MASK.sum(axis=1)):
+        alone = model(SOURCE[[row], :length], MASK[[row], :length], PREVIOUS[[row]])
+        np.testing.assert_allclose(alone[0], together[row], atol=2e-5)
+
+
+def test_the_loss_is_keras_cross_entropy_on_real_tokens(model):
+    # With a pointer, smoothing concerns only the generator, so Keras has no counterpart.
+    smoothing = 0.0 if getattr(model.config, "pointer", False) else 0.2
+    target_mask = np.arange(5) < np.array([[2], [5], [1]])
+    expected = keras.losses.categorical_crossentropy(
+        np.eye(VOCABULARY)[TARGET], model(SOURCE, MASK, PREVIOUS), True, smoothing
+    )
+    batch = tuple(map(ops.array, (SOURCE, MASK, TARGET, target_mask)))
+    losses = token_losses(model, batch, START, smoothing)
+    np.testing.assert_allclose(losses, expected.numpy() * target_mask, atol=2e-5)
+
+
+def test_every_weight_has_a_name(model):
+    assert len(model.get_named_weights()) == len(model.weights)
+
+
+@pytest.mark.parametrize("kind", ["gru", "lstm"])
+def test_cells_match_those_of_keras(kind):
+    ours = GRUCell(4, 3) if kind == "gru" else LSTMCell(4, 3)
+    ours.set_weights([RNG.normal(size=weight.shape) for weight in ours.weights])
+    kernel, bias, recurrent_kernel, recurrent_bias = ours.get_weights()
+    if kind == "gru":
+        theirs, biases = keras.layers.GRUCell(3), np.stack([bias, recurrent_bias])
+    else:
+        theirs, biases = (
+            keras.layers.LSTMCell(3),
+            bias + recurrent_bias + np.repeat([0, 1, 0, 0], 3),
+        )
+    theirs.build((2, 4))
+    theirs.set_weights([kernel, recurrent_kernel, biases])
+    x = keras.random.normal((2, 4), seed=0)
+    state = [keras.random.normal((2, 3), seed=seed) for seed in range(1 if kind == "gru" else 2)]
+    np.testing.assert_allclose(ours.step(ours.project(x), state), theirs(x, state)[1], atol=1e-5)

@@ -1,0 +1,50 @@
+"""Run as a script: saves the weights after the same updates on the devices that it is given."""
+
+import sys
+
+import numpy as np
+import tensorflow as tf
+
+from mtm_tf.data.batches import Batch
+from mtm_tf.training.distribution import default_strategy, distributed_step
+from mtm_tf.training.supervised import build_trainer
+from tests.tiny import tiny_config
+
+
+class Vocabulary:
+    size, start_id = 20, 1
+
+
+def updated_weights(name, strategy, accumulation=1):
+    # Plain SGD shows a wrong scale, which Adam would hide. The clip bites on some updates.
+    config = tiny_config(
+        name, optimizer="sgd", learning_rate=0.5, clip_norm=1.5, accumulation=accumulation
+    )
+    with strategy.scope():
+        trainer = build_trainer(config, Vocabulary)
+    spec = Batch(*(tf.TensorSpec([None, None], dtype) for dtype in [tf.int32, tf.bool] * 2))
+    step = distributed_step(trainer, strategy, spec)
+    rng, losses = np.random.default_rng(0), []
+    # An odd batch, then one that leaves a replica without rows.
+    for rows in 16, 5, 1:
+        tokens = rng.integers(20, size=(2, rows, 7), dtype="int32")
+        masks = np.arange(7) < rng.integers(1, 8, size=(2, rows, 1))
+        losses.append(float(step(Batch(tokens[0], masks[0], tokens[1], masks[1]))["loss"]))
+    return np.concatenate([losses, *(weight.ravel() for weight in trainer.model.get_weights())])
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "devices":
+        (cpu,) = tf.config.list_physical_devices("CPU")
+        tf.config.set_logical_device_configuration(
+            cpu, [tf.config.LogicalDeviceConfiguration()] * 2
+        )
+        strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
+    else:
+        strategy = default_strategy()
+    assert strategy.num_replicas_in_sync == 2
+    accumulations = {"transformer": 1, "gru": 2}
+    np.savez(
+        sys.argv[2],
+        **{name: updated_weights(name, strategy, n) for name, n in accumulations.items()},
+    )

@@ -1,0 +1,72 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from mtm_tf.files import read_json
+from tests.training.one_update import updated_weights
+
+SCRIPT = [sys.executable, "-m", "tests.training.one_update"]
+ROOT = Path(__file__).parents[2]
+
+
+def run_two_workers(command_of):
+    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
+        cluster = {"worker": [f"127.0.0.1:{server.getsockname()[1]}" for server in (a, b)]}
+    workers = []
+    for index in range(2):
+        config = json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}})
+        workers.append(
+            subprocess.Popen(command_of(index), cwd=ROOT, env={**os.environ, "TF_CONFIG": config})
+        )
+    try:
+        assert [worker.wait(timeout=300) for worker in workers] == [0, 0]
+    finally:
+        for worker in workers:
+            worker.kill()
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return {
+        name: updated_weights(name, tf.distribute.get_strategy()) for name in ("transformer", "gru")
+    }
+
+
+def assert_same(path, expected):
+    for name, weights in np.load(path).items():
+        np.testing.assert_allclose(weights, expected[name], atol=2e-5)
+
+
+def test_accumulation_gives_the_same_update(expected):
+    weights = updated_weights("transformer", tf.distribute.get_strategy(), accumulation=3)
+    np.testing.assert_allclose(weights, expected["transformer"], atol=2e-5)
+
+
+def test_two_devices_give_the_same_update(expected, tmp_path):
+    subprocess.run([*SCRIPT, "devices", tmp_path / "weights.npz"], cwd=ROOT, check=True)
+    assert_same(tmp_path / "weights.npz", expected)
+
+
+def test_two_workers_give_the_same_update(expected, tmp_path):
+    run_two_workers(lambda index: [*SCRIPT, "workers", tmp_path / f"{index}.npz"])
+    assert_same(tmp_path / "0.npz", expected)
+    assert_same(tmp_path / "1.npz", expected)
+
+
+def test_the_command_trains_on_two_workers(sample, tmp_path):
+    command = [
+        Path(sys.executable).with_name("mtm"),
+        *("train", f"--train={sample / 'general.tsv'}", "--source_lang=eu", "--target_lang=es"),
+        *("--arch=gru", "--scale=tiny", f"--out={tmp_path}"),
+        *("--set", "training.steps=20", "training.evaluate_every=10"),
+    ]
+    run_two_workers(lambda _: command)
+    first, second = read_json(tmp_path / "summary.json")["history"]
+    assert second["loss"] < first["loss"]

@@ -1,0 +1,55 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from mtm_tf.data.batches import make_batch
+from mtm_tf.training.optimizers import FusedAdam, learning_rate
+from mtm_tf.training.supervised import build_trainer
+from tests.tiny import tiny_config
+
+
+@pytest.fixture(scope="module")
+def batch(pairs, subwords):
+    source, target = (subwords.encode(tf.constant(side)) for side in zip(*pairs[:8], strict=True))
+    return make_batch(source, target, subwords)
+
+
+@pytest.mark.parametrize(
+    ("name", "training"),
+    [
+        ("gru", {"optimizer": "adadelta", "learning_rate": 5.0}),
+        ("lstm", {"precision": "mixed_bfloat16"}),
+        ("transformer", {"precision": "mixed_float16", "learning_rate": 0.02}),
+    ],
+)
+def test_fit_learns_with_stock_callbacks(batch, subwords, name, training):
+    trainer = build_trainer(tiny_config(name, dropout=0.1, **training), subwords)
+    data = tf.data.Dataset.from_tensors(batch)
+    callbacks = [keras.callbacks.TerminateOnNaN()]
+    history = trainer.fit(
+        data.repeat(15), validation_data=data, epochs=2, callbacks=callbacks, verbose=0
+    )
+    first, second = history.history["val_loss"]
+    assert second < first < np.log(subwords.size)
+    assert trainer.model.compute_dtype == training.get("precision", "float32").removeprefix(
+        "mixed_"
+    )
+    assert {weight.dtype for weight in trainer.model.weights} == {"float32"}
+
+
+def test_fused_adam_matches_keras():
+    ours, theirs = keras.Variable(np.ones(4, "float32")), keras.Variable(np.ones(4, "float32"))
+    optimizers = FusedAdam(0.1), keras.optimizers.Adam(0.1, beta_2=0.98, epsilon=1e-8)
+    for gradient in np.random.default_rng(0).normal(size=(5, 4)).astype("float32"):
+        for optimizer, weight in zip(optimizers, (ours, theirs), strict=True):
+            optimizer.apply([tf.constant(gradient)], [weight])
+    np.testing.assert_allclose(ours.numpy(), theirs.numpy(), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("decay", "last"), [("none", 1), ("inverse_sqrt", 0.5), ("linear", 1 / 13)]
+)
+def test_the_rate_warms_up_and_decays(decay, last):
+    config = tiny_config(learning_rate=1, warmup_steps=4, steps=16, decay=decay).training
+    assert [learning_rate(config, step) for step in (1, 4, 16)] == pytest.approx([0.25, 1, last])
