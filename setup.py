@@ -24,7 +24,7 @@ setup(
         "rich>=13.7,<16",
         "sacrebleu>=2.6,<2.7",
         "safetensors>=0.5,<1",
-        "sentencepiece>=0.2,<0.3",
+        "sentencepiece>=0.2.3,<0.3",
         "tensorboard>=2.22,<2.23",
         "tensorflow>=2.22.1,<2.23",
         "tensorflow-datasets>=4.9.10,<4.10",

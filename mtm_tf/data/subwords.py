@@ -43,6 +43,13 @@ class Subwords(tf.Module):
         """Learns up to `config.size` pieces: fewer if the text has no more to merge."""
         model = io.BytesIO()
         sentencepiece.set_min_log_level(2)
+        # The default rules, NFKC, would turn 10² into 102. With none, TF.Text logs on every load.
+        normalizer = sentencepiece.SentencePieceNormalizer(
+            norm_map=[("\N{NO-BREAK SPACE}", " ")],
+            add_dummy_prefix=True,
+            escape_whitespaces=True,
+            remove_extra_whitespaces=True,
+        )
         try:
             sentencepiece.SentencePieceTrainer.train(
                 sentence_iterator=iter(sentences),
@@ -53,8 +60,7 @@ class Subwords(tf.Module):
                 character_coverage=config.character_coverage,
                 byte_fallback=True,
                 split_digits=True,
-                # The default, NFKC, would turn 10² into 102.
-                normalization_rule_name="identity",
+                normalizer=normalizer,
             )
         except RuntimeError as error:
             if needed := re.search(r"smaller than required_chars. \d+ vs (\d+)", str(error)):

@@ -110,4 +110,4 @@ class AttentionHistory(Layer):
         onward, stay, avoid = ops.split(self.strengths(query), 3, axis=1)
         following = ops.pad(last, [[0, 0], [1, 0]])[:, :-1]
         # The offsets make moving on the habit from the first update.
-        return (onward + 2) * following + stay * last - (avoid + 2) * ops.tanh(coverage)
+        return (onward + 2) * following + stay * last - (avoid + 2) * coverage

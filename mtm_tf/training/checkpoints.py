@@ -57,7 +57,7 @@ class Checkpoints:
             path.unlink()
 
     def restore(self, trainer: keras.Model) -> RunState:
-        """Loads the newest sound checkpoint into `trainer`. Without one, the run is at its start."""
+        """Loads the newest sound checkpoint into `trainer`. Without one, the run begins."""
         for path in reversed(self.stored()):
             try:
                 tensors = read_tensors(path)

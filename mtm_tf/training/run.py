@@ -1,4 +1,4 @@
-"""A training run: its settings, its data and its folder. Mistakes surface before TensorFlow loads."""
+"""A training run: its settings, data and folder. Mistakes surface before TensorFlow loads."""
 
 import shutil
 from collections.abc import Mapping, Sequence

@@ -139,7 +139,7 @@ def _subwords(
 def _choose_final(
     loop: TrainingLoop, state: RunState, save: Callable[[str, Weights], None]
 ) -> dict[str, Any]:
-    """Saves the best checkpoint as the run's model, or the average of the best if it scores more."""
+    """Saves the best checkpoint as the run's model, or the averaged one if it scores more."""
     metric = loop.config.dev_metric
     steps = state.ranked_steps(metric)[: loop.config.average_best]
     best = max(entry[metric] for entry in state.history)

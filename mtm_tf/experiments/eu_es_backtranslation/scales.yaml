@@ -18,6 +18,34 @@ tiny:
       shares: {general: 0.2, dictionary: 0.2, ontology: 0.1, backtranslation: 0.5}
   backtranslation: {search: {beam: 1}}
 
+# Twelve models share two cores and two hours. In so few updates a small model with few subwords
+# learns more than the `cpu` preset does, and it sees too few epochs to need dropout.
+cpu:
+  forward_architecture: gru
+  reverse_architecture: gru
+  run:
+    model: {embedding: 192, units: 192, dropout: 0}
+    subwords: {size: 2000}
+    # The ratio also drops backtranslations that loop or stop early.
+    cleaning: {max_words: 40, max_ratio: 2}
+    training: {batch_size: 1024, warmup_steps: 50, evaluate_every: 200, patience: null}
+  rungs:
+    general:
+      training: {steps: 2600}
+    dictionary:
+      training: {steps: 1400, learning_rate: 0.0025}
+      shares: {general: 0.3, dictionary: 0.7}
+    ontology:
+      training: {steps: 200, learning_rate: 0.001, evaluate_every: 100}
+      shares: {general: 0.3, dictionary: 0.5, ontology: 0.2}
+    backtranslation:
+      training: {steps: 3600, learning_rate: 0.0025}
+      shares: {general: 0.15, dictionary: 0.4, ontology: 0.02, backtranslation: 0.43}
+  backtranslation:
+    limit: 70000
+    max_words: 30
+    search: {beam: 1, batch_size: 256, max_length_ratio: 1.3}
+
 # The thesis's settings are the `paper` presets of the two architectures.
 paper:
   forward_architecture: gru
