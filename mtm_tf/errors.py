@@ -2,4 +2,4 @@
 
 
 class MtmError(Exception):
-    """A problem that the user can fix. Messages name files and lines, and never quote their text."""
+    """A problem that the user can fix. Messages name files and lines, and never quote text."""

@@ -78,6 +78,9 @@ class Translator:
         config = self.card.search.replace(**options)
         graph = self._graph(config)
         for index, chunk in enumerate(chunks(texts, CHUNK_TEXTS)):
+            for number, text in enumerate(chunk, index * CHUNK_TEXTS):
+                if not isinstance(text, str):
+                    raise MtmError(f"Text {number} is a {type(text).__name__}, not a string.")
             seed = tf.constant([config.seed, index])
             translations, scores = graph(tf.constant(chunk, tf.string), seed)
             for row in zip(translations.numpy(), scores.numpy().tolist(), strict=True):

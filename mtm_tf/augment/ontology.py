@@ -63,7 +63,7 @@ def ontology_pairs(
 
 
 def _term_pairs(concepts: str | Path, languages: Languages) -> dict[str, list[Pair]]:
-    terms = defaultdict(list)
+    terms: dict[str, list[Pair]] = defaultdict(list)
     for concept, source, target in read_columns(concepts, ["id", *languages]):
         terms[concept] += product(synonyms(source), synonyms(target))
     return terms

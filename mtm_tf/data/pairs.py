@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from mtm_tf.data.lines import read_lines, require_rereadable, tidy, write_lines
-from mtm_tf.data.tables import file_format, read_columns, read_rows
+from mtm_tf.data.tables import file_format, read_columns, read_header, read_rows
 from mtm_tf.errors import MtmError
 
 Pair: TypeAlias = tuple[str, str]
@@ -67,7 +67,7 @@ def _names_among(names: Iterable[str], languages: Languages) -> Pair | None:
 
 
 def _read_table(path: str, languages: Languages) -> Iterator[Pair]:
-    _, first_row = next(read_rows(path), (1, []))
+    _, first_row = read_header(read_rows(path))
     if names := _names_among(first_row, languages):
         yield from ((source, target) for source, target in read_columns(path, names))
         return

@@ -49,10 +49,15 @@ def _read_csv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
         raise MtmError(f"{path}, line {number}: broken CSV quoting ({error}).") from None
 
 
+def read_header(rows: Iterator[tuple[int, list[str]]]) -> tuple[int, list[str]]:
+    """Takes the first row with several cells filled. Rows above it are a title or notes."""
+    return next(((number, row) for number, row in rows if sum(map(bool, row)) > 1), (1, []))
+
+
 def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[list[str]]:
     """The cells under the named columns of a table with a header, whatever the header's case."""
     rows = read_rows(path)
-    number, header = next(rows, (1, []))
+    number, header = read_header(rows)
     header = [cell.casefold() for cell in header]
     if missing := [name for name in names if name.casefold() not in header]:
         raise MtmError(f"{path}, line {number}: the header has no column {', '.join(missing)}.")

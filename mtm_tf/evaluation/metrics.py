@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
@@ -34,7 +35,7 @@ def _metrics() -> dict[str, Metric]:
     return {"bleu": BLEU(force=True), "chrf": CHRF()}
 
 
-def _composed(texts: Sequence[str]) -> list[str]:
+def _composed(texts: Sequence[str]) -> Sequence[str]:
     return [unicodedata.normalize("NFC", text) for text in texts]
 
 
@@ -63,12 +64,13 @@ def evaluate(
     scores: dict[str, dict[str, Score]] = {name: {} for name in systems}
     for metric_name, metric in _metrics().items():
         test = PairedTest(outputs, {metric_name: metric}, [_composed(references)], "bs", RESAMPLES)
-        signatures, results = test()
+        signatures, table = test()
         ((label, signature),) = signatures.items()
-        for name, result in zip(systems, results[label], strict=True):
+        results = cast(list[Any], table[label])
+        for name, result in zip(systems, results, strict=True):
             # sacrebleu counts strictly larger differences, so it finds a system significantly
             # different from a copy of itself.
-            tied = result.p_value is not None and result.score == results[label][0].score
+            tied = result.p_value is not None and result.score == results[0].score
             p_value = 1.0 if tied else result.p_value
             scores[name][metric_name] = Score(
                 result.score, float(result.ci), p_value, str(signature)

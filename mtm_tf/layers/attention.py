@@ -98,8 +98,8 @@ class AdditiveAttention(Layer):
 
 
 class AttentionHistory(Layer):
-    """Lets the decoder steer attention by where it has been: on by one, the same place again, or
-    away from what it has covered. Without it, small models lose their place in numbers and names."""
+    """Lets the decoder steer attention by where it has been: on by one, to the same place again,
+    or away from what it has covered. It helps small models keep their place in a sentence."""
 
     def __init__(self, units: int) -> None:
         super().__init__()

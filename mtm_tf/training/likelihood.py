@@ -39,7 +39,7 @@ class LikelihoodTrainer(keras.Model):
         self.optimizer.build(self.trainable_weights)
         # Keras would clip and check each replica's gradients and only then sum them. `train_step`
         # sums first, so the optimizer must not do it again.
-        inner = getattr(self.optimizer, "inner_optimizer", self.optimizer)
+        inner: Any = getattr(self.optimizer, "inner_optimizer", self.optimizer)
         inner._all_reduce_sum_gradients = lambda gradients_and_weights: gradients_and_weights
 
     def train_step(self, batch: Batch) -> dict[str, tf.Tensor]:

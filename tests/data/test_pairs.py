@@ -19,6 +19,7 @@ FORMS = {
     "gaps.tsv": "\n" + TSV.replace("\n", "\t\n\t\n"),
     "header.tsv": "Source\tTarget\n" + TSV,
     "swapped.tsv": "id\tES\tEU\n" + "".join(f"1\t{t}\t{s}\n" for s, t in PAIRS),
+    "titled.tsv": "Glossary\t\n\nes\teu\n" + "".join(f"{t}\t{s}\n" for s, t in PAIRS),
     "commas.csv": "".join(f'"{s}","{t}"\n' for s, t in PAIRS),
     "semicolons.CSV": TSV.replace("\t", ";"),
     "lines.jsonl": "".join(

@@ -28,7 +28,12 @@ def test_fit_learns_with_stock_callbacks(batch, subwords, name, training):
     data = tf.data.Dataset.from_tensors(batch)
     callbacks = [keras.callbacks.TerminateOnNaN()]
     history = trainer.fit(
-        data.repeat(15), validation_data=data, epochs=2, callbacks=callbacks, verbose=0
+        data.repeat(15),
+        validation_data=data,
+        epochs=2,
+        callbacks=callbacks,
+        shuffle=False,
+        verbose=0,
     )
     first, second = history.history["val_loss"]
     assert second < first < np.log(subwords.size)

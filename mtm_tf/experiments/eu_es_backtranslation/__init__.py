@@ -1,1 +1,1 @@
-"""Soto (2018), Table 22: general text, plus a dictionary, ontology sentences and backtranslation."""
+"""Soto (2018), Table 22: what a dictionary, an ontology and backtranslation add to general text."""

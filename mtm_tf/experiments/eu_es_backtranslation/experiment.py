@@ -1,4 +1,4 @@
-"""Soto (2018), Table 22: general text, then a dictionary, ontology sentences and backtranslation."""
+"""Soto (2018), Table 22: what a dictionary, an ontology and backtranslation add to general text."""
 
 import shlex
 from collections.abc import Mapping

@@ -48,7 +48,9 @@ class Ladder:
         """Trains both directions. The reverse one goes first, since it backtranslates."""
         self._gather_data()
         forward, reverse = self.files.languages, self.files.languages.reverse()
-        names = [name for name in ("general", "dictionary", "ontology") if name in self.data]
+        names: list[str] = [
+            name for name in ("general", "dictionary", "ontology") if name in self.data
+        ]
         reverse_rungs = self._train_rungs(reverse, self.config.reverse_architecture, names)
         if "monolingual" in self.files.locations:
             self._backtranslate(reverse_rungs[1 if "dictionary" in names else 0].system)

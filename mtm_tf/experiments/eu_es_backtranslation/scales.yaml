@@ -6,9 +6,9 @@ tiny:
     training: {batch_size: 512, warmup_steps: 10, evaluate_every: 50, average_best: 1, patience: null}
   rungs:
     general:
-      training: {steps: 200}
+      training: {steps: 250}
     dictionary:
-      training: {steps: 100}
+      training: {steps: 150}
       shares: {general: 0.3, dictionary: 0.7}
     ontology:
       training: {steps: 50, learning_rate: 0.005}

@@ -31,9 +31,10 @@ def write_sample(folder: Path) -> Path:
     grammar = read_yaml(Path(__file__).with_name("clinic.yaml"))
     words = {kind: list(entries.items()) for kind, entries in grammar["words"].items()}
     words["number"] = [(str(number), str(number)) for number in range(2, 100)]
+    words |= {f"other_{kind}": words[kind] for kind in ("food", "disorder")}
     rng = random.Random(0)
 
-    general = _sentences(grammar["general"], words, 6000, rng)
+    general = _sentences(grammar["general"], words, 6000, rng) + words["food"]
     clinical = _sentences(grammar["clinical"], words, 4000, rng)
     rng.shuffle(clinical)
     terms = [term for kind in _CLINICAL_KINDS for term in words[kind]]
@@ -67,5 +68,8 @@ def _sentences(
         chosen = {kind: rng.choice(entries) for kind, entries in words.items()}
         basque = fill(basque, "eu", **{kind: pair[0] for kind, pair in chosen.items()})
         spanish = fill(spanish, "es", **{kind: pair[1] for kind, pair in chosen.items()})
+        if not basque.endswith("."):
+            # A note, not a sentence.
+            basque, spanish = basque.lower(), spanish.lower()
         pairs.append((basque, spanish.replace(" de el ", " del ")))
     return list(dict.fromkeys(pairs))

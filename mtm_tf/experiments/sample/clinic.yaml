@@ -23,6 +23,13 @@ words:
   verb:
     {ikusi: visto, erosi: comprado, hartu: tomado, aurkitu: encontrado, galdu: perdido,
      saldu: vendido, garbitu: limpiado, ekarri: traído, utzi: dejado, aukeratu: elegido}
+  food:
+    {ur: agua, esne: leche, ardo: vino, gatz: sal, arroz: arroz, haragi: carne, arrain: pescado,
+     ezti: miel, gurin: mantequilla, olio: aceite, irin: harina, zopa: sopa, garagardo: cerveza,
+     sagardo: sidra, txokolate: chocolate, entsalada: ensalada, urdaiazpiko: jamón, fruta: fruta,
+     baratxuri: ajo, tipula: cebolla, piper: pimiento, oilasko: pollo, izokin: salmón,
+     hegaluze: bonito, zuku: zumo, izozki: helado, mami: cuajada, ozpin: vinagre, arto: maíz,
+     letxuga: lechuga, azenario: zanahoria, limoi: limón, meloi: melón, bakailao: bacalao}
   severity: {arin: leve, larri: grave, indartsu: fuerte}
   # The rest occurs only in clinical text.
   disorder:
@@ -45,7 +52,12 @@ general:
   "{person:genitive} {thing:absolutive} {quality:absolutive} da.": "{thing} de {person} es {quality}."
   "{thing:absolutive} {place:inessive} dago.": "{thing} está en {place}."
   "{person:ergative} {number} urte ditu.": "{person} tiene {number} años."
-  "{thing}": "{thing}"
+  "{person:ergative} {food:absolutive} dauka.": "{person} tiene {food}."
+  "{person:ergative} {food} {quality:absolutive} dauka.": "{person} tiene {food} {quality}."
+  "{food} {quality:absolutive}": "{food} {quality}"
+  "{food} eta {other_food}": "{food} y {other_food}"
+  "{food}, {other_food}": "{food}, {other_food}"
+  "{food} {number}": "{food} {number}"
 
 clinical:
   "Gaixoak {disorder:absolutive} dauka.": "El paciente presenta {disorder}."
@@ -53,5 +65,8 @@ clinical:
   "Gaixoak {disorder:absolutive} dauka {organ:inessive}.": "El paciente presenta {disorder} en {organ}."
   "Medikuak {disorder:absolutive} ikusi du {organ:inessive}.": "El médico ha observado {disorder} en {organ}."
   "Medikuak ez du {disorder:absolutive} ikusi.": "El médico no ha observado {disorder}."
-  "Gaixoak {number} mg {drug} hartu du.": "El paciente ha tomado {number} mg de {drug}."
   "{disorder:absolutive} {organ:inessive} aurkitzen da.": "{disorder} se encuentra en {organ}."
+  "{disorder} {severity:absolutive}": "{disorder} {severity}"
+  "{disorder} eta {other_disorder}": "{disorder} y {other_disorder}"
+  "{organ}, {disorder}": "{organ}, {disorder}"
+  "{drug} {number}": "{drug} {number}"

@@ -1,0 +1,27 @@
+PYTHON ?= $(shell for name in python3 python3.12 python3.11; do \
+	$$name -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null \
+	&& echo $$name && break; done)
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: run test lint install
+
+run: install
+	$(BIN)/python -m mtm_tf.experiments.run --exp=eu_es_backtranslation $(ARGS)
+
+test: install
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/installed
+
+$(VENV)/installed: setup.py
+	$(if $(PYTHON),,$(error Python 3.11 or 3.12 is needed. Name it with PYTHON=/path/to/python))
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
