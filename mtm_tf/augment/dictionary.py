@@ -1,10 +1,11 @@
 """Dictionary entries as training pairs."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
 from mtm_tf.data.pairs import Languages, Pair, read_pairs
+from mtm_tf.errors import MtmError
 
 
 def synonyms(cell: str) -> list[str]:
@@ -12,10 +13,12 @@ def synonyms(cell: str) -> list[str]:
     return [term.strip() for term in cell.split("|") if term.strip()]
 
 
-def dictionary_pairs(locations: Iterable[str | Path], languages: Languages) -> list[Pair]:
+def dictionary_pairs(locations: Sequence[str | Path], languages: Languages) -> list[Pair]:
     """Every source term of an entry with every target term, each pair once."""
     entries = (entry for location in locations for entry in read_pairs(location, languages))
     pairs = (
         pair for source, target in entries for pair in product(synonyms(source), synonyms(target))
     )
-    return list(dict.fromkeys(pairs))
+    if distinct := list(dict.fromkeys(pairs)):
+        return distinct
+    raise MtmError(f"No entry in {', '.join(map(str, locations))} has a term on both sides.")

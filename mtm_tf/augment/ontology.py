@@ -38,6 +38,8 @@ def ontology_pairs(
     counts = Counter(relation for _, relation, _ in rows)
     if unknown := counts.keys() - templates.keys():
         say(f"{relations}: skipping {sum(counts[name] for name in unknown)} rows with no template.")
+    if strays := sum(source not in terms or target not in terms for source, _, target in rows):
+        say(f"{relations}: skipping {strays} rows with an id that is not in {concepts}.")
     usable = defaultdict(list)
     for source, relation, target in rows:
         if relation in templates and counts[relation] > min_relation_count and terms.get(target):

@@ -23,8 +23,11 @@ def read_lines(path: str | Path | None) -> Iterator[str]:
     with opener(path, "rb") if path else nullcontext(sys.stdin.buffer) as file:
         number = 0
         try:
-            for number, raw in enumerate(file, 1):  # noqa: B007
-                yield raw.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+            for number, raw in enumerate(file, 1):
+                line = raw.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+                if number == 1 and "\r" in line and not raw.endswith(b"\n"):
+                    raise MtmError(f"{name} ends its lines with CR alone. Save it with LF or CRLF.")
+                yield line
         except UnicodeDecodeError:
             raise MtmError(f"{name}, line {number}: not UTF-8. Save the file as UTF-8.") from None
         except (EOFError, gzip.BadGzipFile, zlib.error):

@@ -1,12 +1,15 @@
 """Rows of TSV and CSV files."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from mtm_tf.data.lines import read_lines, require_rereadable, tidy
 from mtm_tf.errors import MtmError
+
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
 def file_format(path: str | Path) -> str:
@@ -17,17 +20,25 @@ def file_format(path: str | Path) -> str:
 def read_rows(path: str | Path) -> Iterator[tuple[int, list[str]]]:
     """The line number and tidied cells of each row that is not empty.
 
-    A `.csv` file has quoting, and commas, semicolons or tabs. Any other file has tabs and no
-    quoting, as corpora do, so that a stray `"` stays text.
+    A `.csv` file has commas, semicolons or tabs. Any other file has tabs.
     """
     require_rereadable(path)
-    if file_format(path) == ".csv":
-        rows = _read_csv(path)
-    else:
-        rows = enumerate((line.split("\t") for line in read_lines(path)), 1)
-    for number, row in rows:
+    for number, row in _read_csv(path) if file_format(path) == ".csv" else _read_tsv(path):
         if any(cells := [tidy(cell) for cell in row]):
             yield number, cells
+
+
+def _read_tsv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
+    """Corpora have no quoting, so quotes are text unless a spreadsheet plainly added them: around
+    every cell, or around a cell whose own quotes are doubled."""
+    opening = [cell for line in islice(read_lines(path), 100) for cell in line.split("\t") if cell]
+    all_quoted = all(map(_QUOTED.fullmatch, opening))
+
+    def unquote(cell: str) -> str:
+        added = (all_quoted or '""' in cell) and _QUOTED.fullmatch(cell)
+        return cell[1:-1].replace('""', '"') if added else cell
+
+    return enumerate((list(map(unquote, line.split("\t"))) for line in read_lines(path)), 1)
 
 
 def _read_csv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
@@ -64,5 +75,7 @@ def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[list[str]]:
     columns = [header.index(name.casefold()) for name in names]
     for number, row in rows:
         if len(row) <= max(columns) or any(row[len(header) :]):
-            raise MtmError(f"{path}, line {number}: {len(row)} cells under {len(header)} headings.")
+            raise MtmError(
+                f"{path}, line {number}: expected {len(header)} columns, found {len(row)}."
+            )
         yield [row[column] for column in columns]

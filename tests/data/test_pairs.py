@@ -20,6 +20,7 @@ FORMS = {
     "header.tsv": "Source\tTarget\n" + TSV,
     "swapped.tsv": "id\tES\tEU\n" + "".join(f"1\t{t}\t{s}\n" for s, t in PAIRS),
     "titled.tsv": "Glossary\t\n\nes\teu\n" + "".join(f"{t}\t{s}\n" for s, t in PAIRS),
+    "quoted.tsv": "".join(f'"{s}"\t"{t}"\n' for s, t in [EU_ES, *PAIRS]),
     "commas.csv": "".join(f'"{s}","{t}"\n' for s, t in PAIRS),
     "semicolons.CSV": TSV.replace("\t", ";"),
     "lines.jsonl": "".join(
@@ -55,8 +56,13 @@ def test_unequal_files_are_refused_with_both_counts(tmp_path):
         read(f"{tmp_path / 'a'},{tmp_path / 'b'}")
 
 
-def test_an_unbalanced_quote_stays_text(tmp_path):
-    pairs = [('"bat', "uno"), ("bi", 'dos"')]
+def test_the_quotes_that_a_spreadsheet_adds_are_removed(tmp_path):
+    write_lines(tmp_path / "p.tsv", ['"""gibel"" handia"\thígado'])
+    assert read(tmp_path / "p.tsv") == [('"gibel" handia', "hígado")]
+
+
+def test_other_quotes_stay_text(tmp_path):
+    pairs = [('"bat', "uno"), ("bi", 'dos"'), ('"hiru"', '"tres"')]
     write_pairs(tmp_path / "p.tsv", pairs, EU_ES)
     assert read(tmp_path / "p.tsv") == pairs
 
@@ -68,6 +74,7 @@ def test_an_unbalanced_quote_stays_text(tmp_path):
         ("p.tsv", b"a\tb\nSECRET\tb\tc\n", "line 2: expected 2 columns"),
         ("p.tsv", "a\tb\nSECRET\tpulmón\n".encode("latin-1"), "line 2: not UTF-8"),
         ("p.csv", b'a,b\n"SECRET,b\nc,d\n', "line 2: broken CSV quoting"),
+        ("p.tsv", b"a\tb\rSECRET\tb\r", "CR alone"),
         ("p.jsonl", b'{"eu": "SECRET"}\n', "line 1: no text under"),
         ("p.tsv.gz", gzip.compress(b"a\tb\n" * 99)[:-9], "not a complete gzip file"),
     ],
