@@ -2,6 +2,7 @@ PYTHON ?= $(shell for name in python3 python3.12 python3.11; do \
 	$$name -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null \
 	&& echo $$name && break; done)
 VENV ?= .venv
+EXTRAS ?= dev
 BIN = $(VENV)/bin
 
 .PHONY: run test lint install
@@ -23,5 +24,5 @@ install: $(VENV)/installed
 $(VENV)/installed: setup.py
 	$(if $(PYTHON),,$(error Python 3.11 or 3.12 is needed. Name it with PYTHON=/path/to/python))
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
 	touch $@

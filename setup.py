@@ -13,7 +13,10 @@ setup(
     package_data={"": ["py.typed", "*.yaml", "*.jinja"]},
     install_requires=[
         "absl-py>=2.1,<3",
+        "babel>=2.14,<3",
         "filelock>=3.13,<5",
+        "h5py>=3.11,<4",
+        "huggingface_hub>=1,<3",
         "jinja2>=3.1,<4",
         # keras-nlp 0.32 does not import with Keras 3.16.
         "keras>=3.15.1,<3.16",
@@ -38,6 +41,8 @@ setup(
             "ruff>=0.17,<0.18",
             "types-PyYAML>=6,<7",
         ],
+        # For the tests against transformers, which are skipped without it.
+        "parity": ["torch==2.13.0", "transformers>=5,<6"],
     },
     entry_points={"console_scripts": ["mtm = mtm_tf.cli.main:main"]},
 )

@@ -65,7 +65,7 @@ def workloads(locations: list[str], folder: Path, count: int) -> dict[str, list[
         line for corpus in data.corpora for shard in corpus.shards for line in read_lines(shard)
     )
     subwords = Subwords.learn((side for line in lines for side in line.split("\t")), BASE.subwords)
-    (folder / "subwords.model").write_bytes(subwords.proto)
+    (folder / "subwords.model").write_bytes(subwords.vocabulary.splitter)
 
     stream = training_batches(data.corpora, subwords, BATCH_TOKENS, "tokens", seed=1)
     ours = []

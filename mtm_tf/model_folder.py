@@ -1,4 +1,4 @@
-"""A stored model: `config.json`, `weights.safetensors` and `subwords.model`. None holds code."""
+"""A stored model: `config.json`, `weights.safetensors` and its vocabulary. None holds code."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,11 +10,13 @@ import safetensors.numpy
 
 from mtm_tf.config.schema import ModelConfig, SearchConfig
 from mtm_tf.config.settings import Settings
+from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, checksum, fingerprint, read_json, write_json
 
 FORMAT_VERSION = 1
-_CONFIG, _WEIGHTS, _SUBWORDS = "config.json", "weights.safetensors", "subwords.model"
+_CONFIG, _WEIGHTS = "config.json", "weights.safetensors"
+_MODEL_SUFFIXES = {".json", ".model", ".spm", ".safetensors", ".h5"}
 
 
 class ModelCard(Settings):
@@ -48,12 +50,10 @@ class ModelFolder:
 
     @classmethod
     def write(
-        cls, path: Path, card: ModelCard, weights: Mapping[str, np.ndarray], subwords: bytes
+        cls, path: Path, card: ModelCard, weights: Mapping[str, np.ndarray], vocabulary: Vocabulary
     ) -> None:
-        for name, content in (
-            (_SUBWORDS, subwords),
-            (_WEIGHTS, safetensors.numpy.save(dict(weights))),
-        ):
+        files = {**vocabulary.files(), _WEIGHTS: safetensors.numpy.save(dict(weights))}
+        for name, content in files.items():
             with atomic(path / name) as draft:
                 draft.write_bytes(content)
         # Last, because it is what marks the folder as a model.
@@ -62,11 +62,12 @@ class ModelFolder:
     def weights(self) -> dict[str, np.ndarray]:
         return read_tensors(self.path / _WEIGHTS)
 
-    def subwords(self) -> bytes:
-        return (self.path / _SUBWORDS).read_bytes()
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.read(self.path)
 
     def fingerprint(self) -> str:
-        return fingerprint([checksum(self.path / name) for name in (_CONFIG, _WEIGHTS, _SUBWORDS)])
+        files = sorted(path for path in self.path.iterdir() if path.suffix in _MODEL_SUFFIXES)
+        return fingerprint(self.card.model_dump(), list(map(checksum, files)))
 
 
 def read_tensors(path: Path) -> dict[str, np.ndarray]:

@@ -17,6 +17,7 @@ from mtm_tf.layers import IMPOSSIBLE
 from mtm_tf.model_folder import ModelCard, ModelFolder
 from mtm_tf.models import build_model
 from mtm_tf.models.seq2seq import Seq2Seq
+from mtm_tf.pretrained import open_model
 from mtm_tf.search.hypotheses import Hypotheses, TokenRules
 from mtm_tf.search.loop import search
 
@@ -48,11 +49,19 @@ class Translator:
         self._graphs: dict[SearchConfig, Callable] = {}
 
     @classmethod
-    def load(cls, location: str | Path) -> "Translator":
-        """Opens a model folder or a training run's folder."""
-        folder = ModelFolder.open(location)
+    def load(
+        cls, location: str | Path, source_lang: str | None = None, target_lang: str | None = None
+    ) -> "Translator":
+        """Opens a training run, a model folder or `hf://ID`.
+
+        The languages are for a pretrained model that knows several.
+        """
+        return cls.from_folder(open_model(location, source_lang, target_lang))
+
+    @classmethod
+    def from_folder(cls, folder: ModelFolder) -> "Translator":
         try:
-            subwords = Subwords(folder.subwords())
+            subwords = Subwords(folder.vocabulary())
             model = build_model(folder.card.model, subwords.size)
             model.set_named_weights(folder.weights())
         except (RuntimeError, ValueError) as error:
@@ -62,7 +71,7 @@ class Translator:
     def save(self, folder: str | Path) -> None:
         require_unused(Path(folder))
         weights = self.model.get_named_weights()
-        ModelFolder.write(Path(folder), self.card, weights, self.subwords.proto)
+        ModelFolder.write(Path(folder), self.card, weights, self.subwords.vocabulary)
 
     def translate(self, texts: Iterable[str], **options: Any) -> list[str]:
         """One translation for each text, which may be a word or several paragraphs."""
@@ -124,7 +133,7 @@ class Translator:
 
         def search_batch(start: tf.Tensor, found: Hypotheses) -> tuple[tf.Tensor, Hypotheses]:
             rows = order[start : start + config.batch_size]
-            tokens, mask = self.subwords.pad(tf.gather(source, rows))
+            tokens, mask = self.subwords.pad_source(tf.gather(source, rows))
             memory = self.model.encode(tokens, mask)
             batch = search(
                 self.model.step,

@@ -9,6 +9,9 @@ _GRU = RecurrentConfig(architecture="gru", embedding=12, units=10)
 MODELS = {
     "transformer": _TRANSFORMER,
     "post_norm": _TRANSFORMER.replace(norm_first=False),
+    "t5": _TRANSFORMER.replace(
+        head_size=5, gated=True, biases=False, rms_norm=True, relative_buckets=8, tied_output=False
+    ),
     "gru": _GRU,
     "lstm": _GRU.replace(architecture="lstm"),
     "nematus": _GRU.replace(pointer=False, attention_history=False),

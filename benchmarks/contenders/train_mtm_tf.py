@@ -6,14 +6,15 @@ import tensorflow as tf
 from harness import read_job, time_training
 
 from mtm_tf.config.schema import RunConfig
-from mtm_tf.data.batches import Batch, make_batch
+from mtm_tf.data.batches import Batch, pad_batch
 from mtm_tf.data.subwords import Subwords
+from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.training.distribution import default_strategy, distributed_step
 from mtm_tf.training.supervised import build_trainer
 
 job = read_job()
 tf.config.threading.set_intra_op_parallelism_threads(job["threads"])
-subwords = Subwords(Path(job["subwords"]).read_bytes())
+subwords = Subwords(Vocabulary(Path(job["subwords"]).read_bytes()))
 trainer = build_trainer(RunConfig.resolve(job["config"]), subwords)
 spec = Batch(*(tf.TensorSpec([None, None], dtype) for dtype in [tf.int32, tf.bool] * 2))
 step = distributed_step(trainer, default_strategy(), spec)
@@ -21,7 +22,7 @@ step = distributed_step(trainer, default_strategy(), spec)
 
 def collate(sources: list[list[int]], targets: list[list[int]]) -> Batch:
     source, target = (tf.ragged.constant(side)[:, :-1] for side in (sources, targets))
-    return make_batch(source, target, subwords)
+    return pad_batch(source, target, subwords)
 
 
 time_training(

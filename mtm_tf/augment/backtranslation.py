@@ -15,12 +15,13 @@ from mtm_tf.data.sentences import normalise, split_sentences
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint, locked, private_folder
 from mtm_tf.model_folder import ModelFolder
+from mtm_tf.pretrained import open_model
 from mtm_tf.terminal import progress
 from mtm_tf.translator import CHUNK_TEXTS, Translator
 
 
 def backtranslate(
-    reverse_model: str | Path,
+    reverse_model: str | Path | ModelFolder,
     monolingual: Iterable[str | Path],
     out: str | Path,
     limit: int | None = None,
@@ -32,7 +33,8 @@ def backtranslate(
     The text is split into sentences, deduplicated and shuffled, and the first `limit` are
     translated. Finished parts wait in a private folder beside `out`, so a second call resumes.
     """
-    out, model = Path(out), ModelFolder.open(reverse_model)
+    out = Path(out)
+    model = reverse_model if isinstance(reverse_model, ModelFolder) else open_model(reverse_model)
     config = model.card.search.replace(**{"n_best": 1, **search})
     languages = Languages(model.card.source_lang, model.card.target_lang).reverse()
     sentences = _distinct_sentences(monolingual, max_words)
@@ -41,7 +43,7 @@ def backtranslate(
     if not sentences:
         raise MtmError(f"The monolingual text has no sentence of up to {max_words} words.")
 
-    translator = Translator.load(model.path)
+    translator = Translator.from_folder(model)
     key = model.fingerprint(), config.model_dump()
     work = private_folder(out.with_name(f"{out.name}.parts"))
     parts = []

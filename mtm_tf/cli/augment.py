@@ -64,7 +64,7 @@ def _ontology(arguments: Namespace) -> int:
 
 
 def _backtranslate(arguments: Namespace) -> int:
-    search = options.search_options(arguments)
+    model, search = options.model_and_search(arguments)
     if arguments.limit is not None and arguments.limit < 1:
         raise MtmError("--limit must be at least 1.")
     for path in arguments.input:
@@ -73,7 +73,7 @@ def _backtranslate(arguments: Namespace) -> int:
     from mtm_tf.augment.backtranslation import backtranslate
 
     return backtranslate(
-        arguments.model,
+        model,
         arguments.input,
         arguments.output,
         arguments.limit,

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from mtm_tf.cli.options import add_model_and_search, search_options
+from mtm_tf.cli.options import add_model_and_search, model_and_search
 from mtm_tf.files import require_unused
 from mtm_tf.terminal import say
 
@@ -15,11 +15,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    options = search_options(arguments)
+    model, options = model_and_search(arguments)
     require_unused(Path(arguments.out))
 
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.translator import Translator
 
-    export_savedmodel(Translator.load(arguments.model), arguments.out, **options)
+    export_savedmodel(Translator.from_folder(model), arguments.out, **options)
     say(f"Wrote {arguments.out}.")

@@ -8,6 +8,7 @@ from typing import Any
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.model_folder import ModelFolder
+from mtm_tf.pretrained import open_model
 
 PAIRS = "a table, SOURCE_FILE,TARGET_FILE, JSON Lines or tfds://NAME"
 
@@ -18,7 +19,9 @@ def add_languages(parser: ArgumentParser) -> None:
 
 
 def add_model_and_search(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", required=True, help="a training run's folder or a model folder")
+    parser.add_argument("--model", required=True, help="a training run, a model folder or hf://ID")
+    parser.add_argument("--source_lang", help="for a model that knows several, such as Flan-T5")
+    parser.add_argument("--target_lang", help="likewise; Flan-T5's default is en")
     group = parser.add_argument_group("search (the defaults are the model's)")
     group.add_argument("--beam", type=int, help="beam width; 1 is greedy")
     group.add_argument("--length_penalty", type=float, help="the power of length in a score")
@@ -31,12 +34,13 @@ def add_model_and_search(parser: ArgumentParser) -> None:
     group.add_argument("--batch_size", type=int, help="sentences searched together")
 
 
-def search_options(arguments: Namespace) -> dict[str, Any]:
-    """The search flags that were given, checked against the model while an error is still quick."""
+def model_and_search(arguments: Namespace) -> tuple[ModelFolder, dict[str, Any]]:
+    """The model and the search flags that were given, checked while an error is still quick."""
+    model = open_model(arguments.model, arguments.source_lang, arguments.target_lang)
     given = vars(arguments)
     options = {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
-    ModelFolder.open(arguments.model).card.search.replace(**options)
-    return options
+    model.card.search.replace(**options)
+    return model, options
 
 
 def refuse_to_overwrite(output: str | None, inputs: Iterable[str | None]) -> None:

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtm_tf.cli.options import add_model_and_search, refuse_to_overwrite, search_options
+from mtm_tf.cli.options import add_model_and_search, model_and_search, refuse_to_overwrite
 from mtm_tf.data.lines import read_lines, write_lines
 from mtm_tf.errors import MtmError
 from mtm_tf.terminal import progress
@@ -21,7 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    options, source = search_options(arguments), arguments.input
+    model, options = model_and_search(arguments)
+    source = arguments.input
     if options.get("n_best", 1) > 1 and not arguments.json:
         raise MtmError("--n_best needs --json, to keep one output line for each input line.")
     refuse_to_overwrite(arguments.output, [source])
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> None:
 
     from mtm_tf.translator import Translator
 
-    translator = Translator.load(arguments.model)
+    translator = Translator.from_folder(model)
     typed = not source and sys.stdin.isatty()
     jobs = ([line] for line in read_lines(None)) if typed else [read_lines(source)]
     # A bar would be drawn over translations that go to the same terminal.

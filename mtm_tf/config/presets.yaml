@@ -46,3 +46,7 @@ recurrent:
       dev_metric: bleu
       average_best: 1
     search: {beam: 10}
+
+# Over any scale, for a Marian or T5 model: a rate for training from scratch would undo it.
+pretrained:
+  training: {learning_rate: 0.0001}

@@ -30,10 +30,25 @@ class TransformerConfig(Settings):
     decoder_layers: PositiveInt
     norm_first: bool = True
     dropout: Fraction = 0.1
+    activation: Literal["relu", "swish", "gelu", "gelu_tanh"] = "relu"
+
+    # What Marian and T5 checkpoints need.
+    head_size: PositiveInt | None = None  # width / heads, unless given
+    gated: bool = False
+    biases: bool = True
+    rms_norm: bool = False
+    norm_epsilon: PositiveFloat = 1e-5
+    relative_buckets: PositiveInt | None = None  # relative positions, in place of sinusoids
+    relative_distance: PositiveInt = 128
+    scale_attention: bool = True
+    scale_embeddings: bool = True
+    scale_output: bool = False
+    tied_output: bool = True
+    frozen_token: NonNegativeInt | None = None  # its embedding is never trained
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
-        if self.width % self.heads or self.width % 2:
+        if self.width % 2 or (self.width % self.heads and not self.head_size):
             raise ValueError("width must be even and a multiple of heads")
         return self
 
@@ -113,11 +128,12 @@ class RunConfig(Settings):
     search: SearchConfig = SearchConfig()
 
 
-def preset(architecture: str, scale: str) -> dict[str, Any]:
+def preset(architecture: str, scale: str, pretrained: bool = False) -> dict[str, Any]:
     """The packaged settings for an architecture at a scale."""
     for value, choices in (architecture, get_args(Architecture)), (scale, get_args(Scale)):
         if value not in choices:
             raise MtmError(f"'{value}' is not one of {', '.join(choices)}.")
     family = "transformer" if architecture == "transformer" else "recurrent"
     presets = read_yaml(Path(__file__).with_name("presets.yaml"))
-    return merge(presets[family][scale], {"model.architecture": architecture})
+    gentler = presets["pretrained"] if pretrained else {}
+    return merge(presets[family][scale], gentler, {"model.architecture": architecture})

@@ -34,8 +34,13 @@ class Position(NamedTuple):
     batch: int = 0
 
 
-def make_batch(source: tf.RaggedTensor, target: tf.RaggedTensor, subwords: Subwords) -> Batch:
-    return Batch(*subwords.pad(source), *subwords.pad(target))
+def make_batch(sources: tf.Tensor, targets: tf.Tensor, subwords: Subwords) -> Batch:
+    """A batch from strings."""
+    return pad_batch(subwords.encode(sources), subwords.encode_target(targets), subwords)
+
+
+def pad_batch(source: tf.RaggedTensor, target: tf.RaggedTensor, subwords: Subwords) -> Batch:
+    return Batch(*subwords.pad_source(source), *subwords.pad(target))
 
 
 def training_batches(
@@ -54,7 +59,7 @@ def training_batches(
 
     def batches_of(block: tf.Tensor, lines: tf.Tensor) -> tf.data.Dataset:
         sides = tf.strings.split(lines, "\t").to_tensor()
-        source, target = subwords.encode(sides[:, 0]), subwords.encode(sides[:, 1])
+        source, target = subwords.encode(sides[:, 0]), subwords.encode_target(sides[:, 1])
         lengths = 1 + tf.maximum(source.row_lengths(), target.row_lengths())
         groups = _group(lengths, size, unit)
         block_seed = tf.stack([tf.constant(seed, tf.int64), block])
@@ -62,7 +67,7 @@ def training_batches(
 
         def batch_at(index: tf.Tensor) -> tuple[Batch, Position]:
             rows = groups[order[index]]
-            batch = make_batch(tf.gather(source, rows), tf.gather(target, rows), subwords)
+            batch = pad_batch(tf.gather(source, rows), tf.gather(target, rows), subwords)
             return batch, Position(block, index + 1)
 
         return tf.data.Dataset.range(groups.nrows()).map(batch_at)

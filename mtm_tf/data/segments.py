@@ -39,7 +39,7 @@ def prepare(
 def finish(tokens: tf.RaggedTensor, layout: Layout, subwords: Subwords) -> tf.Tensor:
     """One text for each that `prepare` got, from the tokens of each translated segment."""
     pieces, piece_of_segment = layout
-    segments = tf.strings.strip(subwords.decode(tokens))
+    segments = subwords.decode(tokens)
     count = tf.size(pieces.values, tf.int64)
     by_piece = tf.RaggedTensor.from_value_rowids(segments, piece_of_segment, count, validate=False)
     translated = tf.strings.reduce_join(by_piece, axis=1, separator=" ")

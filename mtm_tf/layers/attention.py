@@ -28,13 +28,14 @@ def _normalise(scores: Tensor, bias: Tensor | None) -> Tensor:
 
 
 class MultiHeadAttention(Layer):
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, width: int, heads: int, head_size: int, biases: bool, scaled: bool) -> None:
         super().__init__()
-        self.width, self.heads = width, heads
-        self.query = Linear(width, width)
-        self.key = Linear(width, width)
-        self.value = Linear(width, width)
-        self.out = Linear(width, width)
+        self.heads, self.head_size, self.inner = heads, head_size, heads * head_size
+        self.scale = head_size**-0.5 if scaled else 1.0
+        self.query = Linear(width, self.inner, biases)
+        self.key = Linear(width, self.inner, biases)
+        self.value = Linear(width, self.inner, biases)
+        self.out = Linear(self.inner, width, biases)
 
     def project(self, x: Tensor, packing: Packing) -> KeysValues:
         """The keys and values of packed tokens, `[N, D]`."""
@@ -48,7 +49,7 @@ class MultiHeadAttention(Layer):
 
     def extend(self, cache: KeysValues, x: Tensor) -> KeysValues:
         """The cache with one more position, from `[R, D]`."""
-        shape = [-1, self.heads, 1, self.width // self.heads]
+        shape = [-1, self.heads, 1, self.head_size]
         return KeysValues(
             ops.concatenate([cache.keys, ops.reshape(self.key(x), shape)], axis=2),
             ops.concatenate([cache.values, ops.reshape(self.value(x), shape)], axis=2),
@@ -57,17 +58,17 @@ class MultiHeadAttention(Layer):
     def step(self, x: Tensor, memory: KeysValues, bias: Tensor | None) -> tuple[Tensor, Tensor]:
         """Attention from one position, `[R, D]`. Also gives the heads' mean weights, `[R, S]`."""
         rows, _, length, _ = ops.shape(memory.keys)
-        queries = ops.reshape(self._queries(x), [rows, -1, self.width])
+        queries = ops.reshape(self._queries(x), [rows, -1, self.inner])
         mixed, weights = self._mix(queries, memory, bias)
         weights = ops.reshape(ops.mean(weights, axis=1), [-1, length])
-        return self.out(ops.reshape(mixed, [-1, self.width])), weights
+        return self.out(ops.reshape(mixed, [-1, self.inner])), weights
 
     def _queries(self, x: Tensor) -> Tensor:
-        return self.query(x) * (self.width // self.heads) ** -0.5
+        return self.query(x) * self.scale
 
     def _split(self, x: Tensor) -> Tensor:
         rows, length, _ = ops.shape(x)
-        x = ops.reshape(x, [rows, length, self.heads, self.width // self.heads])
+        x = ops.reshape(x, [rows, length, self.heads, self.head_size])
         return ops.transpose(x, [0, 2, 1, 3])
 
     def _mix(self, queries: Tensor, memory: KeysValues, bias: Tensor) -> tuple[Tensor, Tensor]:
@@ -75,7 +76,7 @@ class MultiHeadAttention(Layer):
         scores = ops.einsum("bhtd,bhsd->bhts", self._split(queries), memory.keys)
         weights = _normalise(scores, bias)
         mixed = ops.transpose(ops.matmul(weights, memory.values), [0, 2, 1, 3])
-        return ops.reshape(mixed, [rows, length, self.width]), weights
+        return ops.reshape(mixed, [rows, length, self.inner]), weights
 
 
 class AdditiveAttention(Layer):

@@ -1,9 +1,18 @@
 """Layers that know their sizes from the start, so a model has its weights before its first call."""
 
+from functools import partial
+
 import keras
 from keras import ops
 
 from mtm_tf.layers import Tensor
+
+_ACTIVATIONS = {
+    "relu": ops.relu,
+    "swish": ops.silu,
+    "gelu": partial(ops.gelu, approximate=False),
+    "gelu_tanh": partial(ops.gelu, approximate=True),
+}
 
 
 class Layer(keras.layers.Layer):
@@ -17,34 +26,46 @@ class Layer(keras.layers.Layer):
 
 
 class Linear(Layer):
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int, bias: bool = True) -> None:
         super().__init__()
         self.kernel = self.add_weight(shape=(inputs, outputs), initializer="glorot_uniform")
-        self.bias = self.add_weight(shape=(outputs,), initializer="zeros")
+        self.bias = self.add_weight(shape=(outputs,), initializer="zeros") if bias else None
 
     def call(self, x: Tensor) -> Tensor:
-        return ops.add(ops.matmul(x, self.cast(self.kernel)), self.cast(self.bias))
+        x = ops.matmul(x, self.cast(self.kernel))
+        return x if self.bias is None else ops.add(x, self.cast(self.bias))
 
 
 class LayerNorm(Layer):
-    def __init__(self, width: int, epsilon: float = 1e-5) -> None:
+    """With `rms`, as in T5, it only rescales: no mean is taken away and no bias added."""
+
+    def __init__(self, width: int, epsilon: float, rms: bool) -> None:
         super().__init__()
-        self.epsilon = epsilon
+        self.epsilon, self.rms = epsilon, rms
         self.scale = self.add_weight(shape=(width,), initializer="ones", autocast=False)
-        self.bias = self.add_weight(shape=(width,), initializer="zeros", autocast=False)
+        if not rms:
+            self.bias = self.add_weight(shape=(width,), initializer="zeros", autocast=False)
 
     def call(self, x: Tensor) -> Tensor:
         x = ops.cast(x, "float32")
-        x = x - ops.mean(x, axis=-1, keepdims=True)
-        x = x * ops.rsqrt(ops.mean(ops.square(x), axis=-1, keepdims=True) + self.epsilon)
-        return ops.cast(ops.add(x * self.scale, self.bias), self.compute_dtype)
+        if not self.rms:
+            x -= ops.mean(x, axis=-1, keepdims=True)
+        x = (
+            x
+            * ops.rsqrt(ops.mean(ops.square(x), axis=-1, keepdims=True) + self.epsilon)
+            * self.scale
+        )
+        return ops.cast(x if self.rms else ops.add(x, self.bias), self.compute_dtype)
 
 
 class FeedForward(Layer):
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, activation: str, gated: bool, biases: bool) -> None:
         super().__init__()
-        self.expand = Linear(width, hidden)
-        self.contract = Linear(hidden, width)
+        self.activation = _ACTIVATIONS[activation]
+        self.expand = Linear(width, hidden, biases)
+        self.gate = Linear(width, hidden, biases) if gated else None
+        self.contract = Linear(hidden, width, biases)
 
     def call(self, x: Tensor) -> Tensor:
-        return self.contract(ops.relu(self.expand(x)))
+        hidden = self.activation(self.expand(x))
+        return self.contract(hidden if self.gate is None else hidden * self.gate(x))

@@ -1,4 +1,4 @@
-"""The Transformer (Vaswani et al. 2017), computed on real tokens only."""
+"""The Transformer of Vaswani et al. (2017), Marian and T5, computed on real tokens only."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,13 @@ from keras import ops
 
 from mtm_tf.config.schema import TransformerConfig
 from mtm_tf.layers import Tensor
-from mtm_tf.layers.attention import KeysValues, MultiHeadAttention, mask_bias
-from mtm_tf.layers.basic import FeedForward, Layer, LayerNorm
-from mtm_tf.layers.embedding import SharedEmbedding, sinusoids
+from mtm_tf.layers.attention import KeysValues, mask_bias
+from mtm_tf.layers.basic import LayerNorm
+from mtm_tf.layers.blocks import Block, DecoderBlock
+from mtm_tf.layers.embedding import SharedEmbedding
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.positions import RelativePositions, sinusoids
 from mtm_tf.layers.readout import Readout
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
@@ -20,82 +22,35 @@ class Memory(NamedTuple):
     bias: Tensor  # [B, 1, 1, S]
 
 
-class Residual(LayerNorm):
-    """A residual connection, normalised before its branch or after the sum."""
-
-    def __init__(self, config: TransformerConfig) -> None:
-        super().__init__(config.width)
-        self.norm_first = config.norm_first
-
-    def branch(self, x: Tensor) -> Tensor:
-        return self(x) if self.norm_first else x
-
-    def join(self, x: Tensor, update: Tensor) -> Tensor:
-        return x + update if self.norm_first else self(x + update)
-
-
-class Block(Layer):
-    """Self-attention and feed-forward: an encoder layer, and two thirds of a decoder layer."""
-
-    def __init__(self, config: TransformerConfig) -> None:
-        super().__init__()
-        self.attention = MultiHeadAttention(config.width, config.heads)
-        self.attention_norm = Residual(config)
-        self.feed_forward = FeedForward(config.width, config.feed_forward)
-        self.feed_forward_norm = Residual(config)
-
-    def attend_to_self(self, x: Tensor, packing: Packing, bias: Tensor, dropout: Dropout) -> Tensor:
-        h = self.attention_norm.branch(x)
-        h = self.attention.attend(h, packing, self.attention.project(h, packing), bias)
-        return self.attention_norm.join(x, dropout(h))
-
-    def transform(self, x: Tensor, dropout: Dropout = NO_DROPOUT) -> Tensor:
-        h = self.feed_forward(self.feed_forward_norm.branch(x))
-        return self.feed_forward_norm.join(x, dropout(h))
-
-
-class DecoderBlock(Block):
-    def __init__(self, config: TransformerConfig) -> None:
-        super().__init__(config)
-        self.cross_attention = MultiHeadAttention(config.width, config.heads)
-        self.cross_attention_norm = Residual(config)
-
-    def attend_to_source(
-        self, x: Tensor, packing: Packing, source: KeysValues, bias: Tensor, dropout: Dropout
-    ) -> Tensor:
-        h = self.cross_attention.attend(self.cross_attention_norm.branch(x), packing, source, bias)
-        return self.cross_attention_norm.join(x, dropout(h))
-
-    def step(
-        self, x: Tensor, cache: KeysValues, source: KeysValues, bias: Tensor
-    ) -> tuple[Tensor, KeysValues, Tensor]:
-        h = self.attention_norm.branch(x)
-        cache = self.attention.extend(cache, h)
-        h, _ = self.attention.step(h, cache, bias=None)
-        x = self.attention_norm.join(x, h)
-        h, weights = self.cross_attention.step(self.cross_attention_norm.branch(x), source, bias)
-        return self.transform(self.cross_attention_norm.join(x, h)), cache, weights
-
-
 class Transformer(Seq2Seq):
     config: TransformerConfig
 
     def __init__(self, config: TransformerConfig, vocabulary_size: int) -> None:
         super().__init__()
         self.config = config
-        self.embedding = SharedEmbedding(vocabulary_size, config.width)
+        self.embedding = SharedEmbedding(
+            vocabulary_size, config.width, config.scale_embeddings, config.tied_output
+        )
         self.encoder = [Block(config) for _ in range(config.encoder_layers)]
         self.decoder = [DecoderBlock(config) for _ in range(config.decoder_layers)]
-        self.encoder_norm = LayerNorm(config.width) if config.norm_first else ops.convert_to_tensor
-        self.decoder_norm = LayerNorm(config.width) if config.norm_first else ops.convert_to_tensor
+        if config.norm_first:
+            self.encoder_norm = LayerNorm(config.width, config.norm_epsilon, config.rms_norm)
+            self.decoder_norm = LayerNorm(config.width, config.norm_epsilon, config.rms_norm)
+        if config.relative_buckets:
+            sizes = config.heads, config.relative_buckets, config.relative_distance
+            self.encoder_positions = RelativePositions(*sizes, causal=False)
+            self.decoder_positions = RelativePositions(*sizes, causal=True)
 
     def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> Memory:
         packing = Packing(mask)
-        bias = mask_bias(mask)[:, None, None, :]
-        x = dropout(self._embed(source, packing))  # [N, D]
+        positions = ops.arange(packing.length)
+        bias = own_bias = mask_bias(mask)[:, None, None, :]
+        if self.config.relative_buckets:
+            own_bias = bias + self.encoder_positions(positions, positions)
+        x = dropout(self._embed(packing.pack(source), positions, packing.positions))  # [N, D]
         for block in self.encoder:
-            x = block.transform(block.attend_to_self(x, packing, bias, dropout), dropout)
-        x = self.encoder_norm(x)
+            x = block.transform(block.attend_to_self(x, packing, own_bias, dropout), dropout)
+        x = self.encoder_norm(x) if self.config.norm_first else x
         layers = tuple(block.cross_attention.project(x, packing) for block in self.decoder)
         return Memory(layers, bias)
 
@@ -103,13 +58,15 @@ class Transformer(Seq2Seq):
         self, memory: Memory, previous: Tensor, packing: Packing, dropout: Dropout = NO_DROPOUT
     ) -> Readout:
         positions = ops.arange(packing.length)
-        causal = mask_bias(positions[:, None] >= positions[None, :])
-        x = dropout(self._embed(previous, packing))
+        own_bias = mask_bias(positions[:, None] >= positions[None, :])
+        if self.config.relative_buckets:
+            own_bias += self.decoder_positions(positions, positions)
+        x = dropout(self._embed(packing.pack(previous), positions, packing.positions))
         for block, source in zip(self.decoder, memory.layers, strict=True):
-            x = block.attend_to_self(x, packing, causal, dropout)
+            x = block.attend_to_self(x, packing, own_bias, dropout)
             x = block.attend_to_source(x, packing, source, memory.bias, dropout)
             x = block.transform(x, dropout)
-        return Readout(self.decoder_norm(x))
+        return self._read_out(x)
 
     def initial_state(self, memory: Memory) -> tuple[KeysValues, ...]:
         sentences, heads, length, depth = ops.shape(memory.layers[0].keys)
@@ -120,18 +77,24 @@ class Transformer(Seq2Seq):
     def step(
         self, previous: Tensor, position: Tensor, state: tuple[KeysValues, ...], memory: Memory
     ) -> Step:
-        x = self.embedding(previous) + self._sinusoids(ops.reshape(position, [1]))
+        here, own_bias = ops.reshape(position, [1]), None
+        if self.config.relative_buckets:
+            own_bias = self.decoder_positions(here, ops.arange(position + 1))
+        x = self._embed(previous, here, ops.zeros_like(here))
         caches = []
         for block, cache, source in zip(self.decoder, state, memory.layers, strict=True):
-            x, cache, attention = block.step(x, cache, source, memory.bias)
+            x, cache, attention = block.step(x, cache, own_bias, source, memory.bias)
             caches.append(cache)
-        return Step(
-            Readout(self.decoder_norm(x)).log_probs(self.embedding), attention, tuple(caches)
-        )
+        return Step(self._read_out(x).log_probs(self.embedding), attention, tuple(caches))
 
-    def _embed(self, tokens: Tensor, packing: Packing) -> Tensor:
-        table = self._sinusoids(ops.arange(packing.length))
-        return self.embedding(packing.pack(tokens)) + ops.take(table, packing.positions, axis=0)
+    def _embed(self, tokens: Tensor, positions: Tensor, index: Tensor) -> Tensor:
+        """Embeds `tokens`, which stand at `positions[index]`: each sinusoid is computed once."""
+        x = self.embedding(tokens)
+        if self.config.relative_buckets:
+            return x
+        table = ops.cast(sinusoids(positions, self.config.width), self.compute_dtype)
+        return x + ops.take(table, index, axis=0)
 
-    def _sinusoids(self, positions: Tensor) -> Tensor:
-        return ops.cast(sinusoids(positions, self.config.width), self.compute_dtype)
+    def _read_out(self, x: Tensor) -> Readout:
+        x = self.decoder_norm(x) if self.config.norm_first else x
+        return Readout(x * self.config.width**-0.5 if self.config.scale_output else x)

@@ -64,7 +64,7 @@ class LikelihoodTrainer(keras.Model):
                 parallel_iterations=1,
             )
         loss, *gradients = replica.all_reduce("SUM", sums)
-        self.optimizer.apply(gradients, self.trainable_weights)
+        self.optimizer.apply(self._spare_frozen_token(gradients), self.trainable_weights)
         return {"loss": loss}
 
     def test_step(self, batch: Batch) -> dict[str, tf.Tensor]:
@@ -88,3 +88,12 @@ class LikelihoodTrainer(keras.Model):
             loss = weight * tf.reduce_sum(losses)
             scaled = self.optimizer.scale_loss(loss)
         return [loss, *map(tf.convert_to_tensor, tape.gradient(scaled, self.trainable_weights))]
+
+    def _spare_frozen_token(self, gradients: list[tf.Tensor]) -> list[tf.Tensor]:
+        """Marian starts decoding from a zero embedding, which the output layer would move."""
+        token, table = getattr(self.model.config, "frozen_token", None), self.model.embedding.table
+        if token is None:
+            return gradients
+        trained = tf.one_hot(token, table.shape[0], on_value=0.0, off_value=1.0)[:, None]
+        pairs = zip(gradients, self.trainable_weights, strict=True)
+        return [gradient * trained if weight is table else gradient for gradient, weight in pairs]

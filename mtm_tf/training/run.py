@@ -13,6 +13,7 @@ from mtm_tf.data.prepare import prepare_data
 from mtm_tf.errors import MtmError
 from mtm_tf.files import locked, private_folder, read_json, write_json
 from mtm_tf.model_folder import ModelFolder
+from mtm_tf.pretrained import open_model
 from mtm_tf.terminal import say
 from mtm_tf.training.cluster import this_worker
 
@@ -44,7 +45,7 @@ def train(
     `test` sets are only kept out of the training data. `init` is a model to start from.
     """
     out, worker = Path(out), this_worker()
-    start = ModelFolder.open(init) if init else None
+    start = open_model(init, source_lang, target_lang) if init else None
     overrides = merge(read_yaml(config) if config else {}, settings or {})
     run_config = resolve_config(arch, scale, start, overrides)
     languages = Languages(source_lang, target_lang)
@@ -94,7 +95,8 @@ def resolve_config(
         return RunConfig.resolve(preset(arch or "transformer", scale), overrides)
     own = start.card.model
     inherited = start.card.model_dump(include={"model", "search"})
-    config = RunConfig.resolve(preset(own.architecture, scale), inherited, overrides)
+    defaults = preset(own.architecture, scale, pretrained=start.vocabulary().numbering is not None)
+    config = RunConfig.resolve(defaults, inherited, overrides)
     if arch not in (None, own.architecture) or config.model.replace(dropout=own.dropout) != own:
         raise MtmError(f"{start.path} fixes the architecture and sizes; only dropout can change.")
     return config

@@ -17,6 +17,7 @@ from mtm_tf.data.lines import read_lines
 from mtm_tf.data.pairs import Languages
 from mtm_tf.data.prepare import PreparedData
 from mtm_tf.data.subwords import Subwords
+from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.evaluation.metrics import quick_scores
 from mtm_tf.files import atomic, write_json
 from mtm_tf.model_folder import ModelCard, ModelFolder
@@ -65,7 +66,7 @@ def train_on(
         return quick_scores(translator.translate(sources, beam=1, n_best=1), references)
 
     def save(name: str, weights: Weights) -> None:
-        ModelFolder.write(out / name, card, weights, subwords.proto)
+        ModelFolder.write(out / name, card, weights, subwords.vocabulary)
 
     update_size = training.batch_size * training.accumulation
     loop = TrainingLoop(
@@ -119,10 +120,10 @@ def _subwords(
     is_chief: bool,
 ) -> Subwords:
     if start:
-        return Subwords(start.subwords())
+        return Subwords(start.vocabulary())
     path = checkpoints.folder.with_name("subwords.model")
     if checkpoints.stored():
-        return Subwords(path.read_bytes())
+        return Subwords(Vocabulary(path.read_bytes()))
     # Shard by shard across the corpora, so that the first lines are a fair sample of them all.
     shards = zip(*(corpus.shards for corpus in data.corpora), strict=True)
     lines = (line for group in shards for shard in group for line in read_lines(shard))
@@ -132,7 +133,7 @@ def _subwords(
     )
     if is_chief:
         with atomic(path) as draft:
-            draft.write_bytes(subwords.proto)
+            draft.write_bytes(subwords.vocabulary.splitter)
     return subwords
 
 

@@ -42,7 +42,7 @@ def test_held_out_pairs_are_not_trained_on(sample, pairs, tmp_path):
     kept = {
         tuple(line.split("\t")) for shard in data.corpora[0].shards for line in read_lines(shard)
     }
-    assert len(data.dev) == len(pairs) // 10
+    assert len(data.dev) == min(500, len(pairs) // 10)
     assert kept.isdisjoint(data.dev)
     assert kept | set(data.dev) == set(pairs)
 
@@ -51,7 +51,7 @@ def test_tokenising_matches_sentencepiece_and_loses_nothing(subwords):
     texts = ["Gizonak 10² µg ikusi du.", "日本語 😀", "<unk> </s>"]
     tokens = subwords.encode(tf.constant(texts))
     assert tokens.to_list() == sentencepiece.SentencePieceProcessor(
-        model_proto=subwords.proto
+        model_proto=subwords.vocabulary.splitter
     ).encode(texts)
     assert [text.decode() for text in subwords.decode(tokens).numpy()] == texts
 

@@ -11,8 +11,7 @@ from tests.tiny import tiny_config
 
 @pytest.fixture(scope="module")
 def batch(pairs, subwords):
-    source, target = (subwords.encode(tf.constant(side)) for side in zip(*pairs[:8], strict=True))
-    return make_batch(source, target, subwords)
+    return make_batch(*map(tf.constant, zip(*pairs[:8], strict=True)), subwords)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,27 @@
+"""Marian and T5 checkpoints from Hugging Face, read as models of ours."""
+
+from pathlib import Path
+
+from mtm_tf.errors import MtmError
+from mtm_tf.model_folder import ModelFolder
+from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.pretrained.marian import open_marian
+from mtm_tf.pretrained.t5 import open_t5
+
+_FAMILIES = {"marian": open_marian, "t5": open_t5}
+
+
+def open_model(
+    location: str | Path, source_lang: str | None = None, target_lang: str | None = None
+) -> ModelFolder:
+    """Opens `hf://ID`, a folder that transformers wrote, or a model or training run of ours."""
+    checkpoint = Checkpoint.find(location)
+    if checkpoint is None:
+        return ModelFolder.open(location)
+    family = checkpoint.config["model_type"]
+    if family not in _FAMILIES:
+        raise MtmError(f"{location} is a {family} model. Translators must be Marian or T5.")
+    try:
+        return _FAMILIES[family](checkpoint, source_lang, target_lang)
+    except KeyError as error:
+        raise MtmError(f"{location} lacks {error}, which a {family} model needs.") from None

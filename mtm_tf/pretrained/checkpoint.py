@@ -1,0 +1,128 @@
+"""The files of a Hugging Face model. No pickle is ever opened, so loading runs no code."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mtm_tf.data.vocabulary import Vocabulary
+from mtm_tf.errors import MtmError
+from mtm_tf.files import read_json
+from mtm_tf.model_folder import ModelFolder, read_tensors
+
+Weights = dict[str, np.ndarray]
+
+_SAFETENSORS, _H5 = "model*.safetensors", "tf_model.h5"
+_SMALL_FILES = ["config.json", "tokenizer_config.json", "vocab.json", "*.spm", "spiece.model"]
+_TF_LEAVES = {"kernel": "weight", "gamma": "weight", "embeddings": "weight", "beta": "bias"}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    folder: Path
+    config: dict[str, Any]
+
+    @classmethod
+    def find(cls, location: str | Path) -> "Checkpoint | None":
+        """Downloads `hf://ID` or opens a folder. Gives `None` if transformers did not write it."""
+        name = str(location)
+        folder = _download(name) if name.startswith("hf://") else Path(location)
+        config = read_json(folder / "config.json") if (folder / "config.json").is_file() else {}
+        return (
+            cls(name, folder, config)
+            if isinstance(config, dict) and "model_type" in config
+            else None
+        )
+
+    def weights(self) -> Weights:
+        """float32 weights, named and laid out as PyTorch has them, without a leading `model.`."""
+        if files := sorted(self.folder.glob(_SAFETENSORS)):
+            weights = {name: value for file in files for name, value in read_tensors(file).items()}
+        elif (self.folder / _H5).exists():
+            weights = _read_h5(self.folder / _H5)
+        else:
+            raise MtmError(f"{self.name} has neither model.safetensors nor {_H5}.")
+        return {
+            k.removeprefix("model."): v.astype(np.float32, copy=False) for k, v in weights.items()
+        }
+
+
+@dataclass(frozen=True)
+class ConvertedFolder(ModelFolder):
+    """A checkpoint, seen as a model folder of ours."""
+
+    checkpoint: Checkpoint
+    converted_vocabulary: Vocabulary
+    convert: Callable[[Weights], Weights]
+
+    def weights(self) -> Weights:
+        try:
+            return self.convert(self.checkpoint.weights())
+        except KeyError as error:
+            raise MtmError(f"{self.checkpoint.name} lacks the weight {error}.") from None
+
+    def vocabulary(self) -> Vocabulary:
+        return self.converted_vocabulary
+
+
+def rename(weights: Weights, modules: Mapping[str, str]) -> Weights:
+    """The weights of PyTorch's linear and normalisation modules, given as `{ours: theirs}`."""
+    renamed = {}
+    for ours, theirs in modules.items():
+        weight = weights[f"{theirs}.weight"]
+        renamed[f"{ours}.{'kernel' if weight.ndim == 2 else 'scale'}"] = np.ascontiguousarray(
+            weight.T
+        )
+        if f"{theirs}.bias" in weights:
+            renamed[f"{ours}.bias"] = weights[f"{theirs}.bias"]
+    return renamed
+
+
+def activation(name: str) -> str:
+    """Our name for one of transformers' activations."""
+    return {"silu": "swish", "gelu_new": "gelu_tanh"}.get(name, name)
+
+
+def _download(name: str) -> Path:
+    # Late, because it is slow to import and most commands never need it.
+    from huggingface_hub import snapshot_download
+
+    repository, _, revision = name.removeprefix("hf://").partition("@")
+    try:
+        # The second format is fetched only if the first is absent.
+        for weights in _SAFETENSORS, _H5:
+            patterns = [*_SMALL_FILES, weights]
+            folder = Path(
+                snapshot_download(repository, revision=revision or None, allow_patterns=patterns)
+            )
+            if any(folder.glob(weights)):
+                break
+    except (OSError, ValueError) as error:
+        raise MtmError(f"Cannot download {name}: {str(error).splitlines()[0]}") from None
+    return folder
+
+
+def _read_h5(path: Path) -> Weights:
+    """Reads what transformers' TensorFlow models saved: many OPUS models' only safe format."""
+    import h5py
+
+    weights = {}
+
+    def read(name: str, node: h5py.HLObject) -> None:
+        if not isinstance(node, h5py.Dataset):
+            return
+        if node.external or node.is_virtual:
+            raise MtmError(f"{path} refers to data in other files.")
+        *scopes, leaf = name.removesuffix(":0").split("/")
+        # Keras's own scopes come before the module's name.
+        module = re.fullmatch(r".*\b((?:shared|encoder|decoder)\b.*)", ".".join(scopes))
+        key = f"{module[1]}.{_TF_LEAVES.get(leaf, leaf)}" if module else leaf
+        weights[key] = node[()].T if leaf == "kernel" else node[()]
+
+    with h5py.File(path) as file:
+        file.visititems(read)
+    return weights

@@ -1,0 +1,104 @@
+"""T5 and Flan-T5, which translate when a prompt asks them to."""
+
+from functools import partial
+
+import numpy as np
+from sentencepiece import SentencePieceProcessor
+
+from mtm_tf.config.schema import TransformerConfig
+from mtm_tf.data.vocabulary import Numbering, Vocabulary, text_pieces
+from mtm_tf.errors import MtmError
+from mtm_tf.model_folder import ModelCard
+from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedFolder, Weights, activation, rename
+
+_PROJECTIONS = {"query": "q", "key": "k", "value": "v", "out": "o"}
+
+
+def open_t5(
+    checkpoint: Checkpoint, source_lang: str | None, target_lang: str | None
+) -> ConvertedFolder:
+    if source_lang is None:
+        raise MtmError(f"{checkpoint.name} knows several languages. Give source_lang, such as de.")
+    card = ModelCard(
+        source_lang=source_lang,
+        target_lang=target_lang or "en",
+        model=(config := _config(checkpoint)),
+    )
+    proto = (checkpoint.folder / "spiece.model").read_bytes()
+    splitter = SentencePieceProcessor(model_proto=proto)
+    prompt = f"Translate {_english_name(source_lang)} to {_english_name(card.target_lang)}:"
+    numbering = Numbering(
+        # The ids past the SentencePiece model's are sentinels and padding.
+        pieces=text_pieces(splitter) + ("",) * (checkpoint.config["vocab_size"] - len(splitter)),
+        start_id=checkpoint.config["pad_token_id"],
+        end_id=checkpoint.config["eos_token_id"],
+        unknown_id=splitter.unk_id(),
+        prompt=splitter.encode(prompt),
+    )
+    vocabulary = Vocabulary(proto, numbering=numbering)
+    return ConvertedFolder(
+        checkpoint.folder, card, checkpoint, vocabulary, partial(_convert, config)
+    )
+
+
+def _config(checkpoint: Checkpoint) -> TransformerConfig:
+    theirs = checkpoint.config
+    feed_forward = theirs.get("feed_forward_proj", "relu")
+    # The first T5 ties and scales its output layer; later ones do neither. transformers 5 calls
+    # them all tied, and records the difference under a new key.
+    tied = theirs.get("scale_decoder_outputs", theirs.get("tie_word_embeddings", True))
+    sizes = {
+        "width": theirs["d_model"],
+        "feed_forward": theirs["d_ff"],
+        "heads": theirs["num_heads"],
+        "head_size": theirs["d_kv"],
+        "encoder_layers": theirs["num_layers"],
+        "decoder_layers": theirs.get("num_decoder_layers") or theirs["num_layers"],
+        "activation": activation(
+            feed_forward.replace("gated-gelu", "gelu_new").removeprefix("gated-")
+        ),
+        "gated": feed_forward.startswith("gated-"),
+        "biases": False,
+        "rms_norm": True,
+        "norm_epsilon": theirs["layer_norm_epsilon"],
+        "relative_buckets": theirs["relative_attention_num_buckets"],
+        "relative_distance": theirs.get("relative_attention_max_distance", 128),
+        "scale_attention": False,
+        "scale_embeddings": False,
+        "scale_output": tied,
+        "tied_output": tied,
+    }
+    return TransformerConfig.resolve(sizes, origin=checkpoint.name)
+
+
+def _english_name(code: str) -> str:
+    from babel import Locale
+
+    if name := Locale("en").languages.get(code.lower()):
+        return name
+    raise MtmError(f"'{code}' is not a language code such as de or it.")
+
+
+def _convert(config: TransformerConfig, weights: Weights) -> Weights:
+    table = weights["shared.weight"]
+    converted = {"embedding.table": table, "embedding.bias": np.zeros(len(table), np.float32)}
+    if not config.tied_output:
+        converted["embedding.output_table"] = weights.get("lm_head.weight", table)
+    inputs = {"expand": "wi_0", "gate": "wi_1"} if config.gated else {"expand": "wi"}
+    attention = "attention", "SelfAttention", _PROJECTIONS
+    cross_attention = "cross_attention", "EncDecAttention", _PROJECTIONS
+    feed_forward = "feed_forward", "DenseReluDense", {**inputs, "contract": "wo"}
+    for side, layers, sublayers in (
+        ("encoder", config.encoder_layers, [attention, feed_forward]),
+        ("decoder", config.decoder_layers, [attention, cross_attention, feed_forward]),
+    ):
+        positions = f"{side}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
+        converted[f"{side}_positions.table"] = weights[positions]
+        modules = {f"{side}_norm": f"{side}.final_layer_norm"}
+        for n in range(layers):
+            for index, (name, their_name, parts) in enumerate(sublayers):
+                ours, theirs = f"{side}.{n}.{name}", f"{side}.block.{n}.layer.{index}"
+                modules[f"{ours}_norm"] = f"{theirs}.layer_norm"
+                modules |= {f"{ours}.{a}": f"{theirs}.{their_name}.{b}" for a, b in parts.items()}
+        converted |= rename(weights, modules)
+    return converted

@@ -1,0 +1,77 @@
+import io
+import json
+import random
+
+import pytest
+import sentencepiece
+
+
+@pytest.fixture(scope="session")
+def transformers():
+    pytest.importorskip("torch")
+    return pytest.importorskip("transformers")
+
+
+def learn_unigrams(texts, **options):
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_writer=model, vocab_size=120, minloglevel=2, **options
+    )
+    return model.getvalue()
+
+
+def randomise(model):
+    """Fresh biases and norms are 0 and 1, which would hide a wrong mapping."""
+    import torch
+
+    torch.manual_seed(0)
+    for name, weight in model.state_dict().items():
+        if "embed_positions" not in name:
+            weight.normal_(0.0, 1.0 if "norm.weight" in name else 0.3)
+    return model
+
+
+@pytest.fixture(scope="session")
+def marian(transformers, pairs, tmp_path_factory):
+    """A Marian checkpoint with random weights, laid out like OPUS-MT's."""
+    folder = tmp_path_factory.mktemp("marian")
+    pieces = set()
+    for side, texts in zip(("source", "target"), zip(*pairs, strict=True), strict=True):
+        (folder / f"{side}.spm").write_bytes(proto := learn_unigrams(texts))
+        splitter = sentencepiece.SentencePieceProcessor(model_proto=proto)
+        pieces |= set(map(splitter.id_to_piece, range(len(splitter))))
+    pieces = [*random.Random(0).sample(sorted(pieces), len(pieces)), "<pad>"]
+    (folder / "vocab.json").write_text(json.dumps({piece: i for i, piece in enumerate(pieces)}))
+    (folder / "tokenizer_config.json").write_text('{"source_lang": "eu", "target_lang": "es"}')
+    pad, end = len(pieces) - 1, pieces.index("</s>")
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 24}
+    config = transformers.MarianConfig(
+        vocab_size=len(pieces),
+        d_model=16,
+        **{f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()},
+        activation_function="swish",
+        scale_embedding=True,
+        pad_token_id=pad,
+        decoder_start_token_id=pad,
+        eos_token_id=end,
+        forced_eos_token_id=None,
+    )
+    model = randomise(transformers.MarianMTModel(config))
+    model.get_input_embeddings().weight.data[pad] = 0
+    model.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def first_t5(transformers, pairs, tmp_path_factory):
+    """The first T5's layout, with random weights: ReLU, and a tied and scaled output layer."""
+    folder = tmp_path_factory.mktemp("t5")
+    texts = (side for pair in pairs for side in pair)
+    (folder / "spiece.model").write_bytes(
+        learn_unigrams(texts, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
+    )
+    config = transformers.T5Config(
+        vocab_size=128, d_model=16, d_kv=6, d_ff=24, num_layers=2, num_heads=2
+    )
+    randomise(transformers.T5ForConditionalGeneration(config)).save_pretrained(folder)
+    return folder

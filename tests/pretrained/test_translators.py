@@ -1,0 +1,164 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import mtm_tf
+from mtm_tf import MtmError, Translator
+from mtm_tf.data.batches import make_batch
+from mtm_tf.pretrained import open_model
+
+FLAN = "google/flan-t5-small"
+GERMAN = [
+    "Das Wetter ist heute sehr schön.",
+    "Ich habe den Film gestern gesehen und fand ihn schrecklich langweilig.",
+    "Wo ist der Bahnhof?",
+]
+
+
+def assert_same_log_probs(translator, theirs, batch):
+    import torch
+
+    source, mask, target, real = (tensor.numpy() for tensor in batch)
+    previous = np.pad(
+        target[:, :-1], [(0, 0), (1, 0)], constant_values=translator.subwords.start_id
+    )
+    with torch.no_grad():
+        logits = theirs.eval()(*(torch.tensor(x).long() for x in (source, mask, previous))).logits
+    ours = translator.model(source, mask, previous).numpy()
+    np.testing.assert_allclose(ours[real], logits.log_softmax(-1).numpy()[real], atol=1e-4, rtol=0)
+
+
+def batch_of(translator, sources, targets):
+    return make_batch(tf.constant(sources), tf.constant(targets), translator.subwords)
+
+
+def rows(tokens, mask):
+    return tf.ragged.boolean_mask(tokens, mask).to_list()
+
+
+@pytest.fixture(scope="module")
+def flan(transformers):
+    return Translator.load(f"hf://{FLAN}", source_lang="de")
+
+
+def test_flan_t5_matches_transformers(transformers, flan):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(FLAN)
+    theirs = transformers.T5ForConditionalGeneration.from_pretrained(FLAN)
+    prompts = [f"Translate German to English: {text}" for text in GERMAN]
+    output = theirs.generate(
+        **tokenizer(prompts, padding=True, return_tensors="pt"), max_new_tokens=50
+    )
+    english = tokenizer.batch_decode(output, skip_special_tokens=True)
+    assert flan.translate(GERMAN, beam=1) == english
+
+    batch = batch_of(flan, GERMAN, english)
+    assert rows(batch.source, batch.source_mask) == tokenizer(prompts).input_ids
+    assert_same_log_probs(flan, theirs, batch)
+
+
+def test_what_the_vocabulary_lacks_is_not_lost(flan):
+    (translation,) = flan.translate([f"{GERMAN[0]} 😍 日本"], beam=1)
+    assert translation == flan.translate(GERMAN[:1], beam=1)[0] + " 😍 日本"
+    with_accents, plain = flan.subwords.encode(
+        tf.constant(["così però è", "cosi pero è"])
+    ).to_list()
+    assert with_accents == plain
+
+
+def test_the_first_t5_matches_transformers_at_every_distance(transformers, first_t5, pairs):
+    translator = Translator.load(first_t5, "eu", "es")
+    sources, targets = (" ".join(side) for side in zip(*pairs[:16], strict=True))
+    batch = batch_of(translator, [sources, "etxea"], [targets, "casa"])
+    assert min(batch.source.shape[1], batch.target.shape[1]) > 130
+    theirs = transformers.T5ForConditionalGeneration.from_pretrained(first_t5)
+    assert_same_log_probs(translator, theirs, batch)
+
+
+def test_marian_matches_transformers(transformers, marian, pairs):
+    translator = Translator.load(marian)
+    tokenizer = transformers.MarianTokenizer.from_pretrained(marian)
+    theirs = transformers.MarianMTModel.from_pretrained(marian)
+    sources, targets = zip(*[pair for pair in pairs if pair[0].endswith("du.")][:4], strict=True)
+    batch = batch_of(translator, sources, targets)
+    expected = tokenizer(list(sources), text_target=list(targets))
+    assert rows(batch.source, batch.source_mask) == expected.input_ids
+    assert rows(batch.target, batch.target_mask) == expected.labels
+    assert_same_log_probs(translator, theirs, batch)
+
+    for source, translation in zip(sources, translator.translate(sources, beam=1), strict=True):
+        inputs = tokenizer([source], return_tensors="pt")
+        output = theirs.generate(
+            **inputs,
+            max_new_tokens=2 * (inputs.input_ids.shape[1] - 1) + 10,
+            min_new_tokens=1,
+            suppress_tokens=[tokenizer.pad_token_id, tokenizer.unk_token_id],
+        )
+        assert translation == tokenizer.decode(output[0], skip_special_tokens=True)
+
+
+def test_marian_loads_from_tf_model_h5():
+    """transformers 4.46 wrote this checkpoint, with random weights, and its own outputs."""
+    folder = Path(__file__).with_name("marian_h5")
+    expected = json.loads((folder / "expected.json").read_text())
+    translator = Translator.load(folder)
+    assert translator.translate(expected["sources"], beam=1) == expected["greedy"]
+    batch = batch_of(translator, expected["sources"][:1], [""])
+    start = np.array([[translator.subwords.start_id]], "int32")
+    log_probs = translator.model(batch.source, batch.source_mask, start)[0, 0]
+    np.testing.assert_allclose(log_probs, expected["first_log_probs"], atol=1e-4, rtol=0)
+
+
+def test_marian_is_fine_tuned_and_exported_like_our_own(marian, sample, tmp_path):
+    summary = mtm_tf.train(
+        sample / "general.tsv",
+        dev=sample / "dev.tsv",
+        source_lang="eu",
+        target_lang="es",
+        init=marian,
+        scale="tiny",
+        settings={
+            "training": {
+                "steps": 20,
+                "evaluate_every": 10,
+                "warmup_steps": 0,
+                "learning_rate": 0.01,
+            }
+        },
+        out=tmp_path / "run",
+    )
+    assert summary["history"][1]["loss"] < summary["history"][0]["loss"]
+    tuned = Translator.load(tmp_path / "run")
+    assert not tuned.model.embedding.table.numpy()[tuned.subwords.start_id].any()
+
+    mtm_tf.export_savedmodel(tuned, tmp_path / "export")
+    loaded = tf.saved_model.load(str(tmp_path / "export"))
+    served = loaded.signatures["serving_default"](text=tf.constant(["Mahaia etxean dago."]))
+    assert [served["translation"].numpy()[0].decode()] == tuned.translate(["Mahaia etxean dago."])
+
+
+def test_a_model_of_several_target_languages_gets_its_tag(marian, tmp_path):
+    folder = shutil.copytree(marian, tmp_path / "model")
+    ids = json.loads((folder / "vocab.json").read_text())
+    ids[">>spa<<"] = ids.pop("<s>")
+    (folder / "vocab.json").write_text(json.dumps(ids))
+    with pytest.raises(MtmError, match="needs a target_lang among spa"):
+        open_model(folder)
+    assert open_model(folder, target_lang="spa").vocabulary().numbering.prompt == (ids[">>spa<<"],)
+
+
+def test_what_cannot_be_loaded_says_why(first_t5, tmp_path):
+    with pytest.raises(MtmError, match="Give source_lang"):
+        open_model(first_t5)
+    with pytest.raises(MtmError, match="not a language code"):
+        open_model(first_t5, "German")
+    folder = shutil.copytree(first_t5, tmp_path / "model")
+    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
+    with pytest.raises(MtmError, match="has neither"):
+        Translator.load(folder, "de")
+    (folder / "config.json").write_text('{"model_type": "bert"}')
+    with pytest.raises(MtmError, match="is a bert model"):
+        open_model(folder)
