@@ -14,16 +14,18 @@ if TYPE_CHECKING:
     from mtm_tf.errors import MtmError
     from mtm_tf.evaluation.metrics import evaluate
     from mtm_tf.export.savedmodel import export_savedmodel
+    from mtm_tf.rewards.pipeline import classify
     from mtm_tf.training.run import train
     from mtm_tf.translator import Translator
 
-__all__ = ["Corpus", "MtmError", "Translator", "evaluate", "export_savedmodel", "train"]
+__all__ = ["Corpus", "MtmError", "Translator", "classify", "evaluate", "export_savedmodel", "train"]
 
 # Loaded on first use: importing TensorFlow takes seconds, and `mtm --help` must not.
 _MODULES = {
     "Corpus": "data.pairs",
     "MtmError": "errors",
     "Translator": "translator",
+    "classify": "rewards.pipeline",
     "evaluate": "evaluation.metrics",
     "export_savedmodel": "export.savedmodel",
     "train": "training.run",

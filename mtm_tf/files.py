@@ -61,6 +61,7 @@ def read_json(path: Path) -> Any:
 def private_folder(path: Path) -> Path:
     """Makes a folder that only its owner can read."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.chmod(0o700)
     return path
 
 

@@ -55,3 +55,9 @@ def trained_run(sample, tmp_path_factory):
 @pytest.fixture(scope="session")
 def translator(trained_run):
     return mtm_tf.Translator.load(trained_run)
+
+
+@pytest.fixture(scope="session")
+def transformers():
+    pytest.importorskip("torch")
+    return pytest.importorskip("transformers")

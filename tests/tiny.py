@@ -22,3 +22,14 @@ def tiny_config(name="gru", dropout=0.0, **training):
     model = MODELS[name].replace(dropout=dropout)
     changes = {"model": model.model_dump(), "subwords.size": 500, "training": training}
     return RunConfig.resolve(preset(model.architecture, "tiny"), changes)
+
+
+def randomise(model):
+    """Fresh biases and norms are 0 and 1, which would hide a wrong mapping."""
+    import torch
+
+    torch.manual_seed(0)
+    for name, weight in model.state_dict().items():
+        if "embed_positions" not in name:
+            weight.normal_(0.0, 1.0 if "norm.weight" in name else 0.3)
+    return model

@@ -10,7 +10,7 @@ from typing import Any
 import tensorflow as tf
 
 from mtm_tf.data.lines import chunks, read_lines, tidy
-from mtm_tf.data.pairs import Languages, read_pairs, write_pairs
+from mtm_tf.data.pairs import Languages, read_pairs, require_tsv_name, write_pairs
 from mtm_tf.data.sentences import normalise, split_sentences
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint, locked, private_folder
@@ -33,7 +33,7 @@ def backtranslate(
     The text is split into sentences, deduplicated and shuffled, and the first `limit` are
     translated. Finished parts wait in a private folder beside `out`, so a second call resumes.
     """
-    out = Path(out)
+    require_tsv_name(out := Path(out))
     model = reverse_model if isinstance(reverse_model, ModelFolder) else open_model(reverse_model)
     config = model.card.search.replace(**{"n_best": 1, **search})
     languages = Languages(model.card.source_lang, model.card.target_lang).reverse()

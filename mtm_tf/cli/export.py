@@ -11,6 +11,7 @@ from mtm_tf.terminal import say
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_and_search(parser)
     parser.add_argument("--format", choices=["savedmodel"], default="savedmodel")
+    parser.add_argument("--classifier", help="a folder or hf://ID, to give labels too")
     parser.add_argument("--out", required=True, metavar="DIR", help="a new folder")
 
 
@@ -21,5 +22,5 @@ def run(arguments: Namespace) -> None:
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.translator import Translator
 
-    export_savedmodel(Translator.from_folder(model), arguments.out, **options)
+    export_savedmodel(Translator.from_folder(model), arguments.out, arguments.classifier, **options)
     say(f"Wrote {arguments.out}.")

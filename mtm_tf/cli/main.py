@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from mtm_tf.cli import augment, evaluate, export, train, translate
+from mtm_tf.cli import augment, classify, evaluate, export, train, translate
 from mtm_tf.terminal import Parser, command
 
 _VERBS = {
     "train": train,
     "translate": translate,
+    "classify": classify,
     "evaluate": evaluate,
     "augment": augment,
     "export": export,

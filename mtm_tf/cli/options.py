@@ -18,8 +18,10 @@ def add_languages(parser: ArgumentParser) -> None:
     parser.add_argument("--target_lang", required=True, help="a code such as es")
 
 
-def add_model_and_search(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", required=True, help="a training run, a model folder or hf://ID")
+def add_model_and_search(parser: ArgumentParser, required: bool = True) -> None:
+    parser.add_argument(
+        "--model", required=required, help="a training run, a model folder or hf://ID"
+    )
     parser.add_argument("--source_lang", help="for a model that knows several, such as Flan-T5")
     parser.add_argument("--target_lang", help="likewise; Flan-T5's default is en")
     group = parser.add_argument_group("search (the defaults are the model's)")

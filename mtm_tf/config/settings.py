@@ -28,8 +28,12 @@ class Settings(pydantic.BaseModel):
     @classmethod
     def resolve(cls, *layers: Mapping[str, Any], origin: object = "settings") -> Self:
         """Validates the merged `layers`. Later ones win, and keys may be dotted."""
+        return cls.checked(merge(*layers), origin)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], origin: object) -> Self:
         try:
-            return cls.model_validate(merge(*layers))
+            return cls.model_validate(values)
         except pydantic.ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))

@@ -51,10 +51,14 @@ def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
 
 def write_pairs(path: str | Path | None, pairs: Iterable[Pair], languages: Languages) -> int:
     """Writes a TSV file whose header names the languages, so it reads in either direction."""
-    if path and file_format(path) in (".csv", ".jsonl"):
-        raise MtmError(f"Pairs are written tab-separated: name {path} with .tsv.")
+    require_tsv_name(path)
     rows = chain([languages], pairs)
     return write_lines(path, (f"{tidy(source)}\t{tidy(target)}" for source, target in rows)) - 1
+
+
+def require_tsv_name(path: str | Path | None) -> None:
+    if path and file_format(path) in (".csv", ".jsonl"):
+        raise MtmError(f"Pairs are written tab-separated: name {path} with .tsv.")
 
 
 def _names_among(names: Iterable[str], languages: Languages) -> Pair | None:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from mtm_tf.data.links import LINK
 from mtm_tf.data.sentences import CUT, normalise, split_sentences
 from mtm_tf.data.subwords import Subwords
 
-_LINK = r"""(?:https?://|www\.)\S*[^\s.,;:!?)"'»”]|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"""
 _FIRST_EMOJI = "\N{BLACK SUN WITH RAYS}"
 
 
@@ -56,7 +56,7 @@ def sum_by_text(values: tf.Tensor, layout: Layout) -> tf.Tensor:
 def _protected_pattern(characters: str) -> str:
     known = "".join(rf"\x{{{ord(c):X}}}" for c in characters if c.isalnum() or c < _FIRST_EMOJI)
     word = r"[\pL\pM\pN]*"
-    return rf"{_LINK}|{word}[^\PL{known}]{word}|[^\s\pL{known}]+"
+    return rf"{LINK}|{word}[^\PL{known}]{word}|[^\s\pL{known}]+"
 
 
 def _cut_long(

@@ -17,7 +17,11 @@ def open_model(
     """Opens `hf://ID`, a folder that transformers wrote, or a model or training run of ours."""
     checkpoint = Checkpoint.find(location)
     if checkpoint is None:
-        return ModelFolder.open(location)
+        folder = ModelFolder.open(location)
+        source, target = folder.card.source_lang, folder.card.target_lang
+        if (source_lang or source, target_lang or target) != (source, target):
+            raise MtmError(f"{location} translates only from {source} to {target}.")
+        return folder
     family = checkpoint.config["model_type"]
     if family not in _FAMILIES:
         raise MtmError(f"{location} is a {family} model. Translators must be Marian or T5.")

@@ -16,7 +16,7 @@ from mtm_tf.model_folder import ModelFolder, read_tensors
 Weights = dict[str, np.ndarray]
 
 _SAFETENSORS, _H5 = "model*.safetensors", "tf_model.h5"
-_SMALL_FILES = ["config.json", "tokenizer_config.json", "vocab.json", "*.spm", "spiece.model"]
+_SMALL_FILES = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt", "*.spm", "spiece.model"]
 _TF_LEAVES = {"kernel": "weight", "gamma": "weight", "embeddings": "weight", "beta": "bias"}
 
 

@@ -47,7 +47,9 @@ def test_json_gives_the_n_best(trained_run, tmp_path, capfd):
         ("translate --model={run} --input=missing", "No such file"),
         ("translate --model={run} --beam=0", "beam"),
         ("translate --model={run} --input=a --output=a", "would overwrite"),
+        ("translate --model={run} --source_lang=es", "only from eu to es"),
         ("translate", "--model"),
+        ("classify --classifier=missing", "not a classifier"),
         (f"train --train=a {LANGUAGES} --out=new", "a, line 1: expected 2 columns"),
         (f"train --train=a {LANGUAGES} --out=new --set training.step=1", "nearest is 'steps'"),
         (

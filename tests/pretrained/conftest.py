@@ -5,11 +5,7 @@ import random
 import pytest
 import sentencepiece
 
-
-@pytest.fixture(scope="session")
-def transformers():
-    pytest.importorskip("torch")
-    return pytest.importorskip("transformers")
+from tests.tiny import randomise
 
 
 def learn_unigrams(texts, **options):
@@ -18,17 +14,6 @@ def learn_unigrams(texts, **options):
         sentence_iterator=iter(texts), model_writer=model, vocab_size=120, minloglevel=2, **options
     )
     return model.getvalue()
-
-
-def randomise(model):
-    """Fresh biases and norms are 0 and 1, which would hide a wrong mapping."""
-    import torch
-
-    torch.manual_seed(0)
-    for name, weight in model.state_dict().items():
-        if "embed_positions" not in name:
-            weight.normal_(0.0, 1.0 if "norm.weight" in name else 0.3)
-    return model
 
 
 @pytest.fixture(scope="session")

@@ -15,11 +15,16 @@ class Vocabulary:
     size, start_id = 20, 1
 
 
-def updated_weights(name, strategy, accumulation=1):
-    # Plain SGD shows a wrong scale, which Adam would hide. The clip bites on some updates.
-    config = tiny_config(
-        name, optimizer="sgd", learning_rate=0.5, clip_norm=1.5, accumulation=accumulation
-    )
+# Plain SGD shows a wrong scale, which Adam would hide. The clip bites on some updates.
+_SGD = {"optimizer": "sgd", "learning_rate": 0.5, "clip_norm": 1.5}
+CASES = {
+    "transformer": tiny_config("transformer", **_SGD),
+    "accumulating": tiny_config("gru", accumulation=2, **_SGD),
+    "adam": tiny_config("lstm"),
+}
+
+
+def updated_weights(config, strategy):
     with strategy.scope():
         trainer = build_trainer(config, Vocabulary)
     spec = Batch(*(tf.TensorSpec([None, None], dtype) for dtype in [tf.int32, tf.bool] * 2))
@@ -30,6 +35,9 @@ def updated_weights(name, strategy, accumulation=1):
         tokens = rng.integers(20, size=(2, rows, 7), dtype="int32")
         masks = np.arange(7) < rng.integers(1, 8, size=(2, rows, 1))
         losses.append(float(step(Batch(tokens[0], masks[0], tokens[1], masks[1]))["loss"]))
+    if config.training.optimizer == "adam":
+        # Adam magnifies the rounding of gradients near zero, so only its losses can be compared.
+        return np.array(losses)
     return np.concatenate([losses, *(weight.ravel() for weight in trainer.model.get_weights())])
 
 
@@ -43,8 +51,4 @@ if __name__ == "__main__":
     else:
         strategy = default_strategy()
     assert strategy.num_replicas_in_sync == 2
-    accumulations = {"transformer": 1, "gru": 2}
-    np.savez(
-        sys.argv[2],
-        **{name: updated_weights(name, strategy, n) for name, n in accumulations.items()},
-    )
+    np.savez(sys.argv[2], **{name: updated_weights(case, strategy) for name, case in CASES.items()})

@@ -10,7 +10,7 @@ import pytest
 import tensorflow as tf
 
 from mtm_tf.files import read_json
-from tests.training.one_update import updated_weights
+from tests.training.one_update import CASES, updated_weights
 
 SCRIPT = [sys.executable, "-m", "tests.training.one_update"]
 ROOT = Path(__file__).parents[2]
@@ -34,18 +34,21 @@ def run_two_workers(command_of):
 
 @pytest.fixture(scope="module")
 def expected():
+    """On one replica, without accumulation."""
+    plain = {name: case.replace(training={"accumulation": 1}) for name, case in CASES.items()}
     return {
-        name: updated_weights(name, tf.distribute.get_strategy()) for name in ("transformer", "gru")
+        name: updated_weights(case, tf.distribute.get_strategy()) for name, case in plain.items()
     }
 
 
 def assert_same(path, expected):
-    for name, weights in np.load(path).items():
-        np.testing.assert_allclose(weights, expected[name], atol=2e-5)
+    for name in CASES:
+        np.testing.assert_allclose(np.load(path)[name], expected[name], atol=2e-5)
 
 
 def test_accumulation_gives_the_same_update(expected):
-    weights = updated_weights("transformer", tf.distribute.get_strategy(), accumulation=3)
+    config = CASES["transformer"].replace(training={"accumulation": 3})
+    weights = updated_weights(config, tf.distribute.get_strategy())
     np.testing.assert_allclose(weights, expected["transformer"], atol=2e-5)
 
 

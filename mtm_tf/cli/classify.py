@@ -1,0 +1,38 @@
+"""Label text with an English classifier, translating it first if given a model."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+
+from mtm_tf.cli import options
+from mtm_tf.cli.streams import LineJob, add_streams
+from mtm_tf.rewards import load_classifier
+from mtm_tf.rewards.pipeline import classify
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--classifier", required=True, help="a folder, hf://ID, SERVICE.yaml or module:function"
+    )
+    options.add_model_and_search(parser, required=False)
+    add_streams(parser)
+    parser.add_argument("--n_best", type=int, help="average over this many translations")
+
+
+def run(arguments: Namespace) -> None:
+    model, search = options.model_and_search(arguments) if arguments.model else (None, {})
+    job = LineJob(arguments)
+    classifier, translator = load_classifier(arguments.classifier), None
+    if model:
+        from mtm_tf.translator import Translator
+
+        translator = Translator.from_folder(model)
+
+    def label(lines: Iterable[str]) -> Iterator[str]:
+        for result in classify(lines, classifier, translator, **search):
+            if arguments.json:
+                yield json.dumps(result._asdict(), ensure_ascii=False)
+            else:
+                yield "" if result.label is None else " ".join(str(result.label).split())
+
+    job.run("Classifying", label)

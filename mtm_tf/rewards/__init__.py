@@ -1,0 +1,30 @@
+"""Frozen English classifiers: a Hugging Face model, an HTTP service or a Python function."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from mtm_tf.errors import MtmError
+from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.rewards.function import FunctionClassifier
+from mtm_tf.rewards.predictions import Classifier
+
+
+def load_classifier(classifier: str | Path | Callable) -> Classifier:
+    """From a folder, `hf://ID`, `SERVICE.yaml`, `module:function` or a function itself."""
+    if isinstance(classifier, Classifier):
+        return classifier
+    if callable(classifier):
+        return FunctionClassifier(classifier)
+    if str(classifier).endswith((".yaml", ".yml")):
+        from mtm_tf.rewards.service import ServiceClassifier
+
+        return ServiceClassifier.read(classifier)
+    if checkpoint := Checkpoint.find(classifier):
+        from mtm_tf.rewards.model import ModelClassifier
+
+        return ModelClassifier(checkpoint)
+    if ":" in str(classifier):
+        return FunctionClassifier.named(str(classifier))
+    raise MtmError(
+        f"{classifier} is not a classifier's folder, hf://ID, SERVICE.yaml or module:function."
+    )

@@ -1,0 +1,52 @@
+"""From foreign text to a label: translate, then ask the English classifier."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mtm_tf.data.lines import chunks
+from mtm_tf.data.links import without_links
+from mtm_tf.errors import MtmError
+from mtm_tf.rewards import load_classifier
+from mtm_tf.rewards.predictions import mean_prediction
+
+if TYPE_CHECKING:
+    from mtm_tf.translator import Translator
+
+_CHUNK_TEXTS = 512
+
+
+class Labelled(NamedTuple):
+    label: str | float | None  # a regression's value is its label; blank text has none
+    probabilities: dict[str, float]
+    translation: str
+
+
+def classify(
+    texts: Iterable[str],
+    classifier: str | Path | Callable,
+    translator: "Translator | None" = None,
+    **search: Any,
+) -> Iterator[Labelled]:
+    """Yields each text's label. With `n_best`, it averages over that many translations.
+
+    for result in classify(tweets, "hf://ID", Translator.load("runs/de-en"), n_best=4): ...
+    """
+    if isinstance(texts, str):
+        raise MtmError("Give a list of texts, not one string.")
+    classifier = load_classifier(classifier)
+    if translator is None:
+        versions: Iterable[list[str]] = ([text] for text in texts)
+    else:
+        versions = ([text for text, _ in found] for found in translator.candidates(texts, **search))
+    for chunk in chunks(versions, _CHUNK_TEXTS):
+        shown = [list(filter(None, map(without_links, translations))) for translations in chunk]
+        # A service may charge by the text, so each is sent once.
+        distinct = list(dict.fromkeys(text for group in shown for text in group))
+        predictions = dict(zip(distinct, classifier(distinct) if distinct else [], strict=True))
+        for (best, *_), group in zip(chunk, shown, strict=True):
+            mean = mean_prediction([predictions[text] for text in group])
+            if isinstance(mean, dict):
+                yield Labelled(max(mean, key=mean.__getitem__, default=None), mean, best)
+            else:
+                yield Labelled(mean, {}, best)

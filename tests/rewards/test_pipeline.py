@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from mtm_tf import MtmError, classify
+from mtm_tf.cli.main import main
+from mtm_tf.data.lines import write_lines
+
+
+@pytest.mark.parametrize(
+    ("answers", "label"),
+    [
+        (["pos"], "pos"),
+        ([{"neg": 0.2, "pos": 0.8}], "pos"),
+        ([[{"label": "neg", "score": 0.2}, {"label": "pos", "score": 0.8}]], "pos"),
+        (np.array([1]), "1"),
+        (np.array([0.5]), 0.5),
+    ],
+)
+def test_each_form_of_answer(answers, label):
+    assert [result.label for result in classify(["text"], lambda _: answers)] == [label]
+
+
+@pytest.mark.parametrize("answers", [None, [], [None], [float("nan")], [{}], [[0.2, 0.8]], [["a"]]])
+def test_nonsense_is_refused(answers):
+    with pytest.raises(MtmError, match="The classifier function"):
+        list(classify(["text"], lambda _: answers))
+
+
+def test_the_classifier_sees_each_text_once_and_no_links():
+    seen = []
+
+    def classifier(texts):
+        seen.extend(texts)
+        return texts
+
+    texts = ["@ane good https://a.eus/b @jon day", "good day", "", "www.a.eus"]
+    assert [result.label for result in classify(texts, classifier)] == [
+        "good day",
+        "good day",
+        None,
+        "www.a.eus",
+    ]
+    assert seen == ["good day", "www.a.eus"]
+
+
+def test_predictions_are_averaged_over_translations(translator):
+    texts = ["Mahaia etxean dago."]
+    (candidates,) = translator.candidates(texts, n_best=3)
+    (result,) = classify(
+        texts, lambda texts: [float(len(text)) for text in texts], translator, n_best=3
+    )
+    assert result.label == pytest.approx(np.mean([len(text) for text, _ in candidates]))
+    assert result.translation == candidates[0].text
+
+
+def test_the_command_prints_a_label_for_each_line(trained_run, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    write_lines("furniture.py", ["def label(texts): return ['mesa' in text for text in texts]"])
+    write_lines("in", ["Mahaia etxean dago.", "", "Gizonak liburua ikusi du."])
+    main(["classify", f"--model={trained_run}", "--classifier=furniture:label", "--input=in"])
+    assert capfd.readouterr().out == "True\n\nFalse\n"
