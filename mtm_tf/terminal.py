@@ -1,10 +1,12 @@
 """Messages and progress bars. They go to standard error, leaving standard output to results."""
 
+import importlib
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 from absl.flags import argparse_flags
@@ -63,6 +65,20 @@ def progress(
 
     with bar:
         yield advance
+
+
+def load_tensorflow() -> None:
+    """Imports TensorFlow without its start-up notices, some of which ignore its own log level."""
+    if "tensorflow" in sys.modules or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":
+        return
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        importlib.import_module("tensorflow")
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from mtm_tf.augment.ontology import ontology_pairs
 from mtm_tf.cli import options
 from mtm_tf.data.pairs import Languages, write_pairs
 from mtm_tf.errors import MtmError
-from mtm_tf.terminal import say
+from mtm_tf.terminal import load_tensorflow, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -70,6 +70,7 @@ def _backtranslate(arguments: Namespace) -> int:
     for path in arguments.input:
         Path(path).stat()
 
+    load_tensorflow()
     from mtm_tf.augment.backtranslation import backtranslate
 
     return backtranslate(

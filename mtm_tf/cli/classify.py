@@ -8,6 +8,7 @@ from mtm_tf.cli import options
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.pipeline import classify
+from mtm_tf.terminal import load_tensorflow
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,6 +25,7 @@ def run(arguments: Namespace) -> None:
     job = LineJob(arguments)
     classifier, translator = load_classifier(arguments.classifier), None
     if model:
+        load_tensorflow()
         from mtm_tf.translator import Translator
 
         translator = Translator.from_folder(model)

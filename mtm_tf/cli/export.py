@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtm_tf.cli.options import add_model_and_search, model_and_search
 from mtm_tf.files import require_unused
-from mtm_tf.terminal import say
+from mtm_tf.terminal import load_tensorflow, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def run(arguments: Namespace) -> None:
     model, options = model_and_search(arguments)
     require_unused(Path(arguments.out))
 
+    load_tensorflow()
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.translator import Translator
 

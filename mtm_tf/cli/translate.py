@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from mtm_tf.cli.options import add_model_and_search, model_and_search
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.errors import MtmError
+from mtm_tf.terminal import load_tensorflow
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def run(arguments: Namespace) -> None:
         raise MtmError("--n_best needs --json, to keep one output line for each input line.")
     job = LineJob(arguments)
 
+    load_tensorflow()
     from mtm_tf.translator import Translator
 
     translator = Translator.from_folder(model)

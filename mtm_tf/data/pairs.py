@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from mtm_tf.data.lines import read_lines, require_rereadable, tidy, write_lines
 from mtm_tf.data.tables import file_format, read_columns, read_header, read_rows
 from mtm_tf.errors import MtmError
+from mtm_tf.terminal import load_tensorflow
 
 Pair: TypeAlias = tuple[str, str]
 
@@ -122,6 +123,7 @@ def _pair_in(record: Any, languages: Languages) -> Pair | None:
 
 def _read_tfds(location: str, languages: Languages) -> Iterator[Pair]:
     """Reads `tfds://NAME[/CONFIG][#SPLIT]`. The split is `train` unless named."""
+    load_tensorflow()
     import tensorflow_datasets as tfds
 
     name, _, split = location.removeprefix("tfds://").partition("#")

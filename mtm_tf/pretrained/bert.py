@@ -12,7 +12,6 @@ import keras_nlp
 import numpy as np
 
 from mtm_tf.errors import MtmError
-from mtm_tf.files import read_json
 from mtm_tf.pretrained.checkpoint import Checkpoint, Weights
 
 # keras-nlp's names for the parts of a backbone, and transformers'.
@@ -135,11 +134,8 @@ def _fold_roberta_embeddings(weights: Weights) -> None:
 def _tokenizer(checkpoint: Checkpoint) -> Any:
     """From tokenizer.json, which is all that transformers 5 writes, or else the older files."""
     folder = checkpoint.folder
-    whole, settings = (
-        read_json(path) if path.exists() else {}
-        for path in (folder / "tokenizer.json", folder / "tokenizer_config.json")
-    )
-    model = whole.get("model")
+    model = checkpoint.optional_json("tokenizer.json").get("model")
+    settings = checkpoint.optional_json("tokenizer_config.json")
     if checkpoint.config["model_type"] == "roberta":
         if not model:
             return keras_nlp.models.RobertaTokenizer(

@@ -38,6 +38,9 @@ class Checkpoint:
             else None
         )
 
+    def optional_json(self, name: str) -> dict[str, Any]:
+        return read_json(self.folder / name) if (self.folder / name).exists() else {}
+
     def weights(self) -> Weights:
         """float32 weights, named and laid out as PyTorch has them, without a leading `model.`."""
         if files := sorted(self.folder.glob(_SAFETENSORS)):

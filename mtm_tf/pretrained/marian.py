@@ -34,14 +34,14 @@ def open_marian(
     if theirs["decoder_attention_heads"] != sizes["heads"]:
         raise MtmError(f"{checkpoint.name} has unequal numbers of encoder and decoder heads.")
     config = TransformerConfig.resolve(sizes, origin=checkpoint.name)
-    tokenizer = read_json(folder / "tokenizer_config.json")
+    tokenizer = checkpoint.optional_json("tokenizer_config.json")
     card = ModelCard(
         source_lang=source_lang or tokenizer.get("source_lang") or "source",
         target_lang=target_lang or tokenizer.get("target_lang") or "target",
         model=config,
     )
-    splitters = ((folder / f"{side}.spm").read_bytes() for side in ("source", "target"))
-    vocabulary = Vocabulary(*splitters, _numbering(checkpoint, target_lang))
+    source, target = ((folder / f"{side}.spm").read_bytes() for side in ("source", "target"))
+    vocabulary = Vocabulary(source, target, _numbering(checkpoint, target_lang))
     return ConvertedFolder(folder, card, checkpoint, vocabulary, partial(_convert, config))
 
 
@@ -64,7 +64,7 @@ def _numbering(checkpoint: Checkpoint, target_lang: str | None) -> Numbering:
 
 
 def _convert(config: TransformerConfig, weights: Weights) -> Weights:
-    modules = {}
+    modules: dict[str, str] = {}
     for side, layers in ("encoder", config.encoder_layers), ("decoder", config.decoder_layers):
         block = {
             "feed_forward.expand": "fc1",

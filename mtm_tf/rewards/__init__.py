@@ -7,6 +7,7 @@ from mtm_tf.errors import MtmError
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.function import FunctionClassifier
 from mtm_tf.rewards.predictions import Classifier
+from mtm_tf.terminal import load_tensorflow
 
 
 def load_classifier(classifier: str | Path | Callable) -> Classifier:
@@ -20,6 +21,7 @@ def load_classifier(classifier: str | Path | Callable) -> Classifier:
 
         return ServiceClassifier.read(classifier)
     if checkpoint := Checkpoint.find(classifier):
+        load_tensorflow()
         from mtm_tf.rewards.model import ModelClassifier
 
         return ModelClassifier(checkpoint)

@@ -14,7 +14,7 @@ from mtm_tf.errors import MtmError
 from mtm_tf.files import locked, private_folder, read_json, write_json
 from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
-from mtm_tf.terminal import say
+from mtm_tf.terminal import load_tensorflow, say
 from mtm_tf.training.cluster import this_worker
 
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ def train(
     with locked(out) if worker.is_chief else nullcontext():
         if worker.has_peers and strategy is None:
             # Workers must connect before any other TensorFlow call, such as reading tfds://.
+            load_tensorflow()
             from mtm_tf.training.distribution import default_strategy
 
             default_strategy()
@@ -78,6 +79,7 @@ def train(
             if worker.is_chief:
                 write_json(out / "run.json", identity)
 
+            load_tensorflow()
             from mtm_tf.training.supervised import train_on
 
             return train_on(data, languages, run_config, start, out, strategy)

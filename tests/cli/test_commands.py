@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -17,8 +18,14 @@ WITHOUT_TENSORFLOW = (
 
 def test_translate_uses_the_standard_streams_and_is_quiet(trained_run):
     text = "\ufeffMahaia etxean dago.\r\n\r\nMahaia\u2028etxean dago."
+    # oneDNN, the default on many processors, announces itself whatever the log level.
+    environment = {**os.environ, "TF_ENABLE_ONEDNN_OPTS": "1"}
+    del environment["TF_CPP_MIN_LOG_LEVEL"]
     done = subprocess.run(
-        [MTM, "translate", f"--model={trained_run}"], input=text.encode(), capture_output=True
+        [MTM, "translate", f"--model={trained_run}"],
+        input=text.encode(),
+        capture_output=True,
+        env=environment,
     )
     assert done.stdout.decode() == "La mesa está en la casa.\n\nLa mesa está en la casa.\n"
     assert (done.returncode, done.stderr) == (0, b"")

@@ -13,6 +13,7 @@ from mtm_tf.errors import MtmError
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
 from mtm_tf.experiments.manifest import DataFiles
 from mtm_tf.experiments.stages import Stage, Stages
+from mtm_tf.terminal import load_tensorflow
 from mtm_tf.training.run import train
 
 _PAIRS = "pairs.tsv"
@@ -63,6 +64,7 @@ class Ladder:
 
     def translations(self, system: System, split: str) -> list[str]:
         def translate(folder: Path) -> None:
+            load_tensorflow()
             from mtm_tf.translator import Translator
 
             translator = Translator.load(system.stage.folder)
@@ -113,6 +115,7 @@ class Ladder:
 
     def _backtranslate(self, reverse: System) -> None:
         def write(folder: Path) -> int:
+            load_tensorflow()
             from mtm_tf.augment.backtranslation import backtranslate
 
             text, out = self.files.locations["monolingual"], folder / _PAIRS

@@ -119,10 +119,10 @@ def _table_22(directions: dict[str, Any], splits: list[str]) -> Table:
 
 
 def _learning_curves(direction: str, rows: dict[str, Any]) -> Plot:
+    # The control goes first, so that a row has the same colour in both directions.
+    names = sorted((name for name in rows if name != "copy"), key=lambda name: name != "control")
     curves = {
-        _LABELS[name]: [(point["step"], point["chrf"]) for point in row["curve"]]
-        for name, row in rows.items()
-        if name != "copy"
+        _LABELS[n]: [(point["step"], point["chrf"]) for point in rows[n]["curve"]] for n in names
     }
     return Plot(f"curves.{direction}", direction, "updates", "dev chrF, greedy search", curves)
 
