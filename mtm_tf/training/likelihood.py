@@ -65,6 +65,8 @@ class LikelihoodTrainer(keras.Model):
             )
         loss, *gradients = replica.all_reduce("SUM", sums)
         self.optimizer.apply(self._spare_frozen_token(gradients), self.trainable_weights)
+        # `fit` reports this mean as the epoch's loss.
+        self._loss_tracker.update_state(loss)
         return {"loss": loss}
 
     def test_step(self, batch: Batch) -> dict[str, tf.Tensor]:
@@ -77,9 +79,8 @@ class LikelihoodTrainer(keras.Model):
         size = tf.shape(batch.source)[0]
         # A slice past the end of a short batch borrows a row and gives it no weight.
         rows = tf.range(tf.minimum(index, size - 1), size, slices)
-        weight = tf.cast(index < size, tf.float32) / tf.reduce_sum(
-            tf.cast(batch.target_mask, tf.float32)
-        )
+        tokens = tf.math.count_nonzero(batch.target_mask, dtype=tf.float32)
+        weight = tf.cast(index < size, tf.float32) / tokens
         part = Batch(*(tf.gather(tensor, rows) for tensor in batch))
         step_seed = tf.stack([self.seed, tf.cast(self.optimizer.iterations, tf.int32)])
         dropout = Dropout(self.model.config.dropout, tf.random.fold_in(step_seed, index, "philox"))

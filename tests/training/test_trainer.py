@@ -36,6 +36,7 @@ def test_fit_learns_with_stock_callbacks(batch, subwords, name, training):
     )
     first, second = history.history["val_loss"]
     assert second < first < np.log(subwords.size)
+    assert history.history["loss"][0] > first
     assert trainer.model.compute_dtype == training.get("precision", "float32").removeprefix(
         "mixed_"
     )

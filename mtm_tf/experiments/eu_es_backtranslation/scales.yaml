@@ -42,9 +42,10 @@ cpu:
       training: {steps: 3600, learning_rate: 0.0025}
       shares: {general: 0.15, dictionary: 0.4, ontology: 0.02, backtranslation: 0.43}
   backtranslation:
-    limit: 70000
-    max_words: 30
-    search: {beam: 1, batch_size: 256, max_length_ratio: 1.3}
+    # So small a reverse model drops words from long sentences, and from any without the penalty.
+    limit: 60000
+    max_words: 20
+    search: {beam: 3, coverage_penalty: 0.05, batch_size: 128, max_length_ratio: 1.3}
 
 # The thesis's settings are the `paper` presets of the two architectures.
 paper:
