@@ -40,7 +40,7 @@ cpu:
       shares: {general: 0.3, dictionary: 0.5, ontology: 0.2}
     backtranslation:
       training: {steps: 3600, learning_rate: 0.0025}
-      shares: {general: 0.15, dictionary: 0.4, ontology: 0.02, backtranslation: 0.43}
+      shares: {general: 0.19, dictionary: 0.57, ontology: 0.02, backtranslation: 0.22}
   backtranslation:
     # So small a reverse model drops words from long sentences, and from any without the penalty.
     limit: 60000
