@@ -23,7 +23,8 @@ setup(
         "keras>=3.15.1,<3.16",
         "keras-nlp>=0.32,<0.33",
         "matplotlib>=3.9,<4",
-        "numpy>=2,<3",
+        # TensorFlow 2.22 does not import with the later NumPy that Python 3.12 would get.
+        "numpy>=2,<2.5",
         "pydantic>=2.9,<3",
         "pyyaml>=6,<7",
         "requests>=2.32,<3",
