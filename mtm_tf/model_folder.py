@@ -14,6 +14,8 @@ from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, checksum, fingerprint, read_json, write_json
 
+Weights = dict[str, np.ndarray]
+
 FORMAT_VERSION = 1
 _CONFIG, _WEIGHTS = "config.json", "weights.safetensors"
 _MODEL_SUFFIXES = {".json", ".model", ".spm", ".safetensors", ".h5"}
@@ -59,7 +61,7 @@ class ModelFolder:
         # Last, because it is what marks the folder as a model.
         write_json(path / _CONFIG, card.model_dump())
 
-    def weights(self) -> dict[str, np.ndarray]:
+    def weights(self) -> Weights:
         return read_tensors(self.path / _WEIGHTS)
 
     def vocabulary(self) -> Vocabulary:

@@ -12,7 +12,8 @@ import keras_nlp
 import numpy as np
 
 from mtm_tf.errors import MtmError
-from mtm_tf.pretrained.checkpoint import Checkpoint, Weights
+from mtm_tf.model_folder import Weights
+from mtm_tf.pretrained.checkpoint import Checkpoint
 
 # keras-nlp's names for the parts of a backbone, and transformers'.
 _EMBEDDINGS = {

@@ -11,9 +11,7 @@ import numpy as np
 from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
 from mtm_tf.files import read_json
-from mtm_tf.model_folder import ModelFolder, read_tensors
-
-Weights = dict[str, np.ndarray]
+from mtm_tf.model_folder import ModelFolder, Weights, read_tensors
 
 _SAFETENSORS, _H5 = "model*.safetensors", "tf_model.h5"
 _SMALL_FILES = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt", "*.spm", "spiece.model"]

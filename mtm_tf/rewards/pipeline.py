@@ -41,7 +41,7 @@ def classify(
         versions = ([text for text, _ in found] for found in translator.candidates(texts, **search))
     for chunk in chunks(versions, _CHUNK_TEXTS):
         shown = [list(filter(None, map(without_links, translations))) for translations in chunk]
-        # A service may charge by the text, so each is sent once.
+        # A service may charge by the text, so repeats within a chunk are sent once.
         distinct = list(dict.fromkeys(text for group in shown for text in group))
         predictions = dict(zip(distinct, classifier(distinct) if distinct else [], strict=True))
         for (best, *_), group in zip(chunk, shown, strict=True):

@@ -13,6 +13,7 @@ import tensorflow as tf
 from mtm_tf.config.schema import TrainingConfig
 from mtm_tf.data.batches import Batch, Position
 from mtm_tf.errors import MtmError
+from mtm_tf.model_folder import Weights
 from mtm_tf.terminal import progress, say
 from mtm_tf.training.checkpoints import Checkpoints, RunState
 from mtm_tf.training.distribution import agree, distributed_step
@@ -20,8 +21,6 @@ from mtm_tf.training.optimizers import learning_rate
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 _STEPS_BETWEEN_SCALARS = 10
-
-Weights = dict[str, np.ndarray]
 
 
 @dataclass

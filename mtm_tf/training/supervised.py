@@ -20,14 +20,14 @@ from mtm_tf.data.subwords import Subwords
 from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.evaluation.metrics import quick_scores
 from mtm_tf.files import atomic, write_json
-from mtm_tf.model_folder import ModelCard, ModelFolder
+from mtm_tf.model_folder import ModelCard, ModelFolder, Weights
 from mtm_tf.models import build_model
 from mtm_tf.terminal import say
 from mtm_tf.training.checkpoints import Checkpoints, RunState
 from mtm_tf.training.cluster import this_worker
 from mtm_tf.training.distribution import default_strategy
 from mtm_tf.training.likelihood import LikelihoodTrainer
-from mtm_tf.training.loop import TrainingLoop, Weights
+from mtm_tf.training.loop import TrainingLoop
 from mtm_tf.training.optimizers import build_optimizer
 from mtm_tf.translator import Translator
 
