@@ -25,6 +25,7 @@ setup(
         "matplotlib>=3.9,<4",
         # TensorFlow 2.22 does not import with the later NumPy that Python 3.12 would get.
         "numpy>=2,<2.5",
+        "pooch>=1.8,<2",
         "pydantic>=2.9,<3",
         "pyyaml>=6,<7",
         "requests>=2.32,<3",

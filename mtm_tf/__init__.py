@@ -15,20 +15,34 @@ if TYPE_CHECKING:
     from mtm_tf.evaluation.metrics import evaluate
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.rewards.pipeline import classify
+    from mtm_tf.training.adapt import adapt
+    from mtm_tf.training.classifier import train_classifier
     from mtm_tf.training.run import train
     from mtm_tf.translator import Translator
 
-__all__ = ["Corpus", "MtmError", "Translator", "classify", "evaluate", "export_savedmodel", "train"]
+__all__ = [
+    "Corpus",
+    "MtmError",
+    "Translator",
+    "adapt",
+    "classify",
+    "evaluate",
+    "export_savedmodel",
+    "train",
+    "train_classifier",
+]
 
 # Loaded on first use: importing TensorFlow takes seconds, and `mtm --help` must not.
 _MODULES = {
     "Corpus": "data.pairs",
     "MtmError": "errors",
     "Translator": "translator",
+    "adapt": "training.adapt",
     "classify": "rewards.pipeline",
     "evaluate": "evaluation.metrics",
     "export_savedmodel": "export.savedmodel",
     "train": "training.run",
+    "train_classifier": "training.classifier",
 }
 
 

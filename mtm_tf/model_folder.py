@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import safetensors.numpy
@@ -17,8 +17,22 @@ from mtm_tf.files import atomic, checksum, fingerprint, read_json, write_json
 Weights = dict[str, np.ndarray]
 
 FORMAT_VERSION = 1
+FAITHFUL_CHRF = 50
 _CONFIG, _WEIGHTS = "config.json", "weights.safetensors"
 _MODEL_SUFFIXES = {".json", ".model", ".spm", ".safetensors", ".h5"}
+
+
+class Purpose(Settings):
+    """The classifier that a model was adapted to."""
+
+    classifier: str
+    labels: tuple[str, ...]
+    whole_texts: bool  # reads a text as one segment, not sentence by sentence
+    drift_chrf: float = 100.0  # of its dev output, against the starting model's
+
+    @property
+    def is_faithful(self) -> bool:
+        return self.drift_chrf >= FAITHFUL_CHRF
 
 
 class ModelCard(Settings):
@@ -29,6 +43,20 @@ class ModelCard(Settings):
     target_lang: str
     model: ModelConfig
     search: SearchConfig = SearchConfig()
+    purpose: Purpose | None = None
+
+    def stored(self) -> dict[str, Any]:
+        """Without an absent purpose, so that a model's fingerprint is the same in every release."""
+        return self.model_dump(exclude=None if self.purpose else {"purpose"})
+
+    def notice(self) -> str | None:
+        """What to tell someone who is about to read the model's output."""
+        if self.purpose is None or self.purpose.is_faithful:
+            return None
+        return (
+            f"Note: this model was adapted to the classifier {self.purpose.classifier}, and its "
+            "output is not a faithful translation. Use it with mtm classify."
+        )
 
 
 @dataclass(frozen=True)
@@ -59,7 +87,7 @@ class ModelFolder:
             with atomic(path / name) as draft:
                 draft.write_bytes(content)
         # Last, because it is what marks the folder as a model.
-        write_json(path / _CONFIG, card.model_dump())
+        write_json(path / _CONFIG, card.stored())
 
     def weights(self) -> Weights:
         return read_tensors(self.path / _WEIGHTS)
@@ -69,7 +97,7 @@ class ModelFolder:
 
     def fingerprint(self) -> str:
         files = sorted(path for path in self.path.iterdir() if path.suffix in _MODEL_SUFFIXES)
-        return fingerprint(self.card.model_dump(), list(map(checksum, files)))
+        return fingerprint(self.card.stored(), list(map(checksum, files)))
 
 
 def read_tensors(path: Path) -> dict[str, np.ndarray]:

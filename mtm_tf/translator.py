@@ -1,6 +1,7 @@
 """Text in, text out."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import tensorflow as tf
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.data import segments
-from mtm_tf.data.lines import chunks
+from mtm_tf.data.lines import checked_texts, chunks
 from mtm_tf.data.subwords import Subwords
 from mtm_tf.errors import MtmError
 from mtm_tf.files import require_unused
@@ -32,6 +33,16 @@ class Candidate(NamedTuple):
     score: float
 
 
+class Found(NamedTuple):
+    """A search's result, with the steps that led to it."""
+
+    source: tf.RaggedTensor  # [segments, (tokens)]
+    layout: segments.Layout
+    limits: tf.Tensor  # [segments]
+    hypotheses: Hypotheses  # [segments, n_best, ...]
+    translations: tf.Tensor  # [texts, n_best]
+
+
 class Translator:
     """A model with its vocabulary and search settings.
 
@@ -43,9 +54,7 @@ class Translator:
 
     def __init__(self, model: Seq2Seq, subwords: Subwords, card: ModelCard) -> None:
         self.model, self.subwords, self.card = model, subwords, card
-        self._rules = TokenRules(
-            subwords.start_id, subwords.end_id, subwords.banned, subwords.blank
-        )
+        self.rules = TokenRules(subwords.start_id, subwords.end_id, subwords.banned, subwords.blank)
         self._graphs: dict[SearchConfig, Callable] = {}
 
     @classmethod
@@ -82,14 +91,9 @@ class Translator:
 
         For a text of several sentences, the i-th candidate joins the i-th of each sentence.
         """
-        if isinstance(texts, str):
-            raise MtmError("Give a list of texts, not one string.")
         config = self.card.search.replace(**options)
         graph = self._graph(config)
-        for index, chunk in enumerate(chunks(texts, CHUNK_TEXTS)):
-            for number, text in enumerate(chunk, index * CHUNK_TEXTS):
-                if not isinstance(text, str):
-                    raise MtmError(f"Text {number} is a {type(text).__name__}, not a string.")
+        for index, chunk in enumerate(chunks(checked_texts(texts), CHUNK_TEXTS)):
             seed = tf.constant([config.seed, index])
             translations, scores = graph(tf.constant(chunk, tf.string), seed)
             for row in zip(translations.numpy(), scores.numpy().tolist(), strict=True):
@@ -100,8 +104,20 @@ class Translator:
         self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The whole path as graph operations: `[texts]` to `[texts, n_best]` strings and scores."""
-        source, layout = segments.prepare(texts, self.subwords, config.max_source_tokens)
-        tokens, lengths, scores = self._search_in_batches(source, seed, config)
+        found = self.search_texts(texts, seed, config)
+        return found.translations, segments.sum_by_text(found.hypotheses.scores, found.layout)
+
+    def prepare(
+        self, texts: tf.Tensor, config: SearchConfig
+    ) -> tuple[tf.RaggedTensor, segments.Layout]:
+        whole_texts = bool(self.card.purpose and self.card.purpose.whole_texts)
+        return segments.prepare(texts, self.subwords, config.max_source_tokens, whole_texts)
+
+    def search_texts(self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig) -> Found:
+        source, layout = self.prepare(texts, config)
+        limits = config.max_length_ratio * tf.cast(source.row_lengths(), tf.float32)
+        limits = tf.cast(limits, tf.int32) + _EXTRA_TOKENS
+        tokens, lengths, _ = hypotheses = self._search_in_batches(source, limits, seed, config)
         translations = [
             segments.finish(
                 tf.RaggedTensor.from_tensor(tokens[:, rank], lengths[:, rank]),
@@ -110,7 +126,13 @@ class Translator:
             )
             for rank in range(config.n_best)
         ]
-        return tf.stack(translations, axis=1), segments.sum_by_text(scores, layout)
+        return Found(source, layout, limits, hypotheses, tf.stack(translations, axis=1))
+
+    def as_policy(self) -> "Translator":
+        """The same model, whose samples are scored by the probability of drawing them."""
+        policy = Translator(self.model, self.subwords, self.card)
+        policy.rules = replace(self.rules, renormalise=True)
+        return policy
 
     def _graph(self, config: SearchConfig) -> Callable:
         config = config.replace(seed=0)
@@ -123,12 +145,10 @@ class Translator:
         return self._graphs[config]
 
     def _search_in_batches(
-        self, source: tf.RaggedTensor, seed: tf.Tensor, config: SearchConfig
+        self, source: tf.RaggedTensor, limits: tf.Tensor, seed: tf.Tensor, config: SearchConfig
     ) -> Hypotheses:
         """Searches segments of like length together, and gives the results in the given order."""
-        lengths = tf.cast(source.row_lengths(), tf.float32)
-        limits = tf.cast(config.max_length_ratio * lengths, tf.int32) + _EXTRA_TOKENS
-        order, count = tf.argsort(lengths, stable=True), tf.size(lengths)
+        order, count = tf.argsort(source.row_lengths(), stable=True), tf.size(limits)
         longest = tf.maximum(tf.reduce_max(limits), 0)
 
         def search_batch(start: tf.Tensor, found: Hypotheses) -> tuple[tf.Tensor, Hypotheses]:
@@ -141,7 +161,7 @@ class Translator:
                 self.model.initial_state(memory),
                 mask,
                 tf.gather(limits, rows),
-                self._rules,
+                self.rules,
                 config,
                 tf.random.fold_in(seed, start, alg="philox"),
             )

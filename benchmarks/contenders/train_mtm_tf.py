@@ -6,18 +6,17 @@ import tensorflow as tf
 from harness import read_job, time_training
 
 from mtm_tf.config.schema import RunConfig
-from mtm_tf.data.batches import Batch, pad_batch
+from mtm_tf.data.batches import BATCH_SPEC, Batch, pad_batch
 from mtm_tf.data.subwords import Subwords
 from mtm_tf.data.vocabulary import Vocabulary
-from mtm_tf.training.distribution import default_strategy, distributed_step
+from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.supervised import build_trainer
 
 job = read_job()
 tf.config.threading.set_intra_op_parallelism_threads(job["threads"])
 subwords = Subwords(Vocabulary(Path(job["subwords"]).read_bytes()))
 trainer = build_trainer(RunConfig.resolve(job["config"]), subwords)
-spec = Batch(*(tf.TensorSpec([None, None], dtype) for dtype in [tf.int32, tf.bool] * 2))
-step = distributed_step(trainer, default_strategy(), spec)
+step = distributed(trainer.train_step, default_strategy(), BATCH_SPEC)
 
 
 def collate(sources: list[list[int]], targets: list[list[int]]) -> Batch:

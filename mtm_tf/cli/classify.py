@@ -12,16 +12,16 @@ from mtm_tf.terminal import load_tensorflow
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--classifier", required=True, help="a folder, hf://ID, SERVICE.yaml or module:function"
-    )
+    parser.add_argument("--classifier", required=True, help=options.CLASSIFIER)
     options.add_model_and_search(parser, required=False)
     add_streams(parser)
     parser.add_argument("--n_best", type=int, help="average over this many translations")
 
 
 def run(arguments: Namespace) -> None:
-    model, search = options.model_and_search(arguments) if arguments.model else (None, {})
+    model, search = None, options.search_flags(arguments)
+    if arguments.model:
+        model, search = options.model_and_search(arguments)
     job = LineJob(arguments)
     classifier, translator = load_classifier(arguments.classifier), None
     if model:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from mtm_tf.cli import augment, classify, evaluate, export, train, translate
+from mtm_tf.cli import adapt, augment, classifier, classify, evaluate, export, train, translate
 from mtm_tf.terminal import Parser, command
 
 _VERBS = {
     "train": train,
     "translate": translate,
+    "classifier": classifier,
+    "adapt": adapt,
     "classify": classify,
     "evaluate": evaluate,
     "augment": augment,

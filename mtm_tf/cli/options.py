@@ -6,11 +6,39 @@ from pathlib import Path
 from typing import Any
 
 from mtm_tf.config.schema import SearchConfig
+from mtm_tf.config.settings import merge, parse_assignments, read_yaml
+from mtm_tf.data.labelled import Columns, Example, train_and_dev
 from mtm_tf.errors import MtmError
 from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
 
 PAIRS = "a table, SOURCE_FILE,TARGET_FILE, JSON Lines or tfds://NAME"
+CLASSIFIER = "a folder, hf://ID, SERVICE.yaml or module:function"
+SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+
+
+def add_labelled(parser: ArgumentParser) -> None:
+    labelled = "a table, TEXT_FILE,LABEL_FILE, JSON Lines or tfds://NAME"
+    parser.add_argument("--train", required=True, metavar="LABELLED", help=labelled)
+    parser.add_argument("--dev", metavar="LABELLED", help="default: held out from --train")
+    parser.add_argument("--text_column", default="text", help="default: text")
+    parser.add_argument("--label_column", default="label", help="default: label")
+
+
+def labelled(arguments: Namespace) -> tuple[list[Example], list[Example]]:
+    columns = Columns(arguments.text_column, arguments.label_column)
+    return train_and_dev(arguments.train, arguments.dev, columns)
+
+
+def add_run(parser: ArgumentParser, example: str) -> None:
+    parser.add_argument("--config", metavar="FILE", help="settings in YAML")
+    parser.add_argument("--set", metavar="KEY=VALUE", help=f"such as {example}", **SEVERAL)
+    parser.add_argument("--out", required=True, metavar="DIR")
+
+
+def settings(arguments: Namespace) -> dict[str, Any]:
+    file = read_yaml(arguments.config) if arguments.config else {}
+    return merge(file, parse_assignments(arguments.set))
 
 
 def add_languages(parser: ArgumentParser) -> None:
@@ -36,11 +64,15 @@ def add_model_and_search(parser: ArgumentParser, required: bool = True) -> None:
     group.add_argument("--batch_size", type=int, help="sentences searched together")
 
 
+def search_flags(arguments: Namespace) -> dict[str, Any]:
+    given = vars(arguments)
+    return {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
+
+
 def model_and_search(arguments: Namespace) -> tuple[ModelFolder, dict[str, Any]]:
     """The model and the search flags that were given, checked while an error is still quick."""
     model = open_model(arguments.model, arguments.source_lang, arguments.target_lang)
-    given = vars(arguments)
-    options = {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
+    options = search_flags(arguments)
     model.card.search.replace(**options)
     return model, options
 

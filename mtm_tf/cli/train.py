@@ -1,11 +1,10 @@
 """Train a translator, or resume its training."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any, get_args
+from typing import get_args
 
-from mtm_tf.cli.options import PAIRS, add_languages
+from mtm_tf.cli.options import PAIRS, SEVERAL, add_languages, add_run, settings
 from mtm_tf.config.schema import Architecture, Scale
-from mtm_tf.config.settings import parse_assignments
 from mtm_tf.data.pairs import Corpus
 from mtm_tf.errors import MtmError
 from mtm_tf.terminal import say
@@ -13,18 +12,15 @@ from mtm_tf.training.run import train
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
-    parser.add_argument("--train", required=True, metavar="PAIRS", help=PAIRS, **several)
-    parser.add_argument("--weight", type=float, help="one for each --train; default 1", **several)
+    parser.add_argument("--train", required=True, metavar="PAIRS", help=PAIRS, **SEVERAL)
+    parser.add_argument("--weight", type=float, help="one for each --train; default 1", **SEVERAL)
     parser.add_argument("--dev", metavar="PAIRS", help="default: held out from the training data")
-    parser.add_argument("--test", metavar="PAIRS", help="pairs to keep out of training", **several)
+    parser.add_argument("--test", metavar="PAIRS", help="pairs to keep out of training", **SEVERAL)
     add_languages(parser)
     parser.add_argument("--arch", choices=get_args(Architecture), help="default: transformer")
     parser.add_argument("--scale", choices=get_args(Scale), default="cpu", help="default: cpu")
     parser.add_argument("--init", metavar="MODEL", help="a model to start from")
-    parser.add_argument("--config", metavar="FILE", help="settings in YAML")
-    parser.add_argument("--set", metavar="KEY=VALUE", help="such as training.steps=500", **several)
-    parser.add_argument("--out", required=True, metavar="DIR")
+    add_run(parser, "training.steps=500")
 
 
 def run(arguments: Namespace) -> None:
@@ -41,7 +37,6 @@ def run(arguments: Namespace) -> None:
         arch=arguments.arch,
         scale=arguments.scale,
         init=arguments.init,
-        config=arguments.config,
-        settings=parse_assignments(arguments.set),
+        settings=settings(arguments),
     )
     say(f"Use it with: mtm translate --model={arguments.out}")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from mtm_tf.cli.options import add_model_and_search, model_and_search
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.errors import MtmError
-from mtm_tf.terminal import load_tensorflow
+from mtm_tf.terminal import load_tensorflow, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +21,8 @@ def run(arguments: Namespace) -> None:
     if search.get("n_best", 1) > 1 and not arguments.json:
         raise MtmError("--n_best needs --json, to keep one output line for each input line.")
     job = LineJob(arguments)
+    if notice := model.card.notice():
+        say(notice)
 
     load_tensorflow()
     from mtm_tf.translator import Translator

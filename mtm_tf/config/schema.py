@@ -76,21 +76,24 @@ class CleaningConfig(Settings):
     max_ratio: Annotated[float, Field(ge=1)] = 3.0
 
 
-class TrainingConfig(Settings):
-    steps: PositiveInt
+class OptimizerConfig(Settings):
     batch_size: PositiveInt
-    batch_unit: Literal["tokens", "sentences"] = "tokens"
     accumulation: PositiveInt = 1
     optimizer: Literal["adam", "adadelta", "sgd"] = "adam"
     learning_rate: PositiveFloat
     warmup_steps: NonNegativeInt = 0
     decay: Literal["none", "inverse_sqrt", "linear"] = "linear"
-    label_smoothing: Fraction = 0.1
     clip_norm: PositiveFloat | None = 1.0
+    patience: PositiveInt | None = 10
+
+
+class TrainingConfig(OptimizerConfig):
+    steps: PositiveInt
+    batch_unit: Literal["tokens", "sentences"] = "tokens"
+    label_smoothing: Fraction = 0.1
     precision: Literal["float32", "mixed_bfloat16", "mixed_float16"] = "float32"
     evaluate_every: PositiveInt
     dev_metric: Literal["chrf", "bleu"] = "chrf"
-    patience: PositiveInt | None = 10
     average_best: PositiveInt = 3
 
 
@@ -115,6 +118,9 @@ class SearchConfig(Settings):
         if not self.sample and (self.temperature, self.top_k, self.top_p) != (1, None, 1):
             raise ValueError("temperature, top_k and top_p apply only with sample")
         return self
+
+    def greedy(self) -> Self:
+        return self.replace(beam=1, n_best=1, sample=False, temperature=1, top_k=None, top_p=1)
 
 
 class RunConfig(Settings):

@@ -29,6 +29,9 @@ class Batch(NamedTuple):
     target_mask: tf.Tensor
 
 
+BATCH_SPEC = Batch(*(tf.TensorSpec([None, None], dtype) for dtype in [tf.int32, tf.bool] * 2))
+
+
 class Position(NamedTuple):
     block: int = 0
     batch: int = 0

@@ -1,6 +1,7 @@
 """Lines of UTF-8 text, plain or gzipped. Every input file is read through here."""
 
 import gzip
+import json
 import sys
 import unicodedata
 import zlib
@@ -8,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic
@@ -32,6 +33,16 @@ def read_lines(path: str | Path | None) -> Iterator[str]:
             raise MtmError(f"{name}, line {number}: not UTF-8. Save the file as UTF-8.") from None
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise MtmError(f"{name} is not a complete gzip file.") from None
+
+
+def read_json_lines(path: str | Path) -> Iterator[tuple[int, Any]]:
+    """The line number and value of each line that is not blank."""
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            try:
+                yield number, json.loads(line)
+            except ValueError:
+                raise MtmError(f"{path}, line {number}: not valid JSON.") from None
 
 
 def require_rereadable(path: str | Path) -> None:
@@ -59,6 +70,15 @@ def write_lines(path: str | Path | None, lines: Iterable[str]) -> int:
 def tidy(text: str) -> str:
     """Text as models learn it: composed accents and single spaces."""
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def checked_texts(texts: Iterable[str]) -> Iterator[str]:
+    if isinstance(texts, str):
+        raise MtmError("Give a list of texts, not one string.")
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise MtmError(f"Text {number} is a {type(text).__name__}, not a string.")
+        yield text
 
 
 def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

@@ -1,13 +1,12 @@
 """Parallel text from tables, file pairs, JSON Lines and TensorFlow Datasets."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from mtm_tf.data.lines import read_lines, require_rereadable, tidy, write_lines
+from mtm_tf.data.lines import read_json_lines, read_lines, require_rereadable, tidy, write_lines
 from mtm_tf.data.tables import file_format, read_columns, read_header, read_rows
 from mtm_tf.errors import MtmError
 from mtm_tf.terminal import load_tensorflow
@@ -42,9 +41,9 @@ def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
     """Tidied pairs from a table, `SOURCE_FILE,TARGET_FILE`, JSON Lines or `tfds://NAME`."""
     location = str(location)
     if location.startswith("tfds://"):
-        return _read_tfds(location, languages)
-    if location.count(",") == 1 and not Path(location).exists():
-        return _read_file_pair(*location.split(","))
+        return _read_tfds_pairs(location, languages)
+    if is_file_pair(location):
+        return read_file_pair(location)
     if file_format(location) == ".jsonl":
         return _read_json_lines(location, languages)
     return _read_table(location, languages)
@@ -86,7 +85,12 @@ def _read_table(path: str, languages: Languages) -> Iterator[Pair]:
         yield row[0], row[1]
 
 
-def _read_file_pair(source: str, target: str) -> Iterator[Pair]:
+def is_file_pair(location: str) -> bool:
+    return location.count(",") == 1 and not Path(location).exists()
+
+
+def read_file_pair(location: str) -> Iterator[Pair]:
+    source, target = location.split(",")
     require_rereadable(source)
     require_rereadable(target)
     counts = [sum(1 for _ in read_lines(path)) for path in (source, target)]
@@ -96,13 +100,7 @@ def _read_file_pair(source: str, target: str) -> Iterator[Pair]:
 
 
 def _read_json_lines(path: str, languages: Languages) -> Iterator[Pair]:
-    for number, line in enumerate(read_lines(path), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except ValueError:
-            raise MtmError(f"{path}, line {number}: not valid JSON.") from None
+    for number, record in read_json_lines(path):
         if (pair := _pair_in(record, languages)) is None:
             raise MtmError(
                 f"{path}, line {number}: no text under '{languages.source}' and "
@@ -121,7 +119,7 @@ def _pair_in(record: Any, languages: Languages) -> Pair | None:
     return _pair_in(record.get("translation"), languages)
 
 
-def _read_tfds(location: str, languages: Languages) -> Iterator[Pair]:
+def read_tfds(location: str) -> Iterator[dict[str, Any]]:
     """Reads `tfds://NAME[/CONFIG][#SPLIT]`. The split is `train` unless named."""
     load_tensorflow()
     import tensorflow_datasets as tfds
@@ -131,8 +129,12 @@ def _read_tfds(location: str, languages: Languages) -> Iterator[Pair]:
         dataset = tfds.load(name, split=split or "train")
     except (ValueError, tfds.download.DownloadError) as error:
         raise MtmError(f"Cannot load {location}: {str(error).splitlines()[0]}") from None
+    return dataset.as_numpy_iterator()
+
+
+def _read_tfds_pairs(location: str, languages: Languages) -> Iterator[Pair]:
     found = False
-    for example in dataset.as_numpy_iterator():
+    for example in read_tfds(location):
         # Many-language sets such as ted_multi_translate list the languages of each example.
         if listed := example.get("translations"):
             example = dict(

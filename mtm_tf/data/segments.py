@@ -17,18 +17,22 @@ class Layout(NamedTuple):
     pieces: tf.RaggedTensor  # [texts, (pieces)]: joined, they give the normalised texts
     piece_of_segment: tf.Tensor  # [segments]: indices into the flat pieces
 
+    def text_of_segment(self) -> tf.Tensor:
+        return tf.gather(self.pieces.value_rowids(), self.piece_of_segment)
+
 
 def prepare(
-    texts: tf.Tensor, subwords: Subwords, max_tokens: int
+    texts: tf.Tensor, subwords: Subwords, max_tokens: int, whole_texts: bool = False
 ) -> tuple[tf.RaggedTensor, Layout]:
     """The tokens of each segment that needs translating.
 
     Links, emoji, words with characters outside the vocabulary, and pieces without a letter never
-    reach the model, which could only lose them or invent something.
+    reach the model, which could only lose them or invent something. With `whole_texts`, a text is
+    not split into sentences, and what the model must not see follows the translation.
     """
     protected = rf"\s*(?:{_protected_pattern(subwords.characters)})\s*"
     marked = tf.strings.regex_replace(normalise(texts), protected, rf"{CUT}\0{CUT}")
-    pieces = split_sentences(marked)
+    pieces = _body_and_rest(marked, protected) if whole_texts else split_sentences(marked)
     has_letter = tf.strings.regex_full_match(pieces.values, r"(?s).*\pL.*")
     wanted = tf.where(has_letter & ~tf.strings.regex_full_match(pieces.values, protected))[:, 0]
     sentences = subwords.encode(tf.gather(pieces.values, wanted))
@@ -49,8 +53,17 @@ def finish(tokens: tf.RaggedTensor, layout: Layout, subwords: Subwords) -> tf.Te
 
 def sum_by_text(values: tf.Tensor, layout: Layout) -> tf.Tensor:
     """Adds up a value of each segment, such as its score."""
-    text_of_segment = tf.gather(layout.pieces.value_rowids(), layout.piece_of_segment)
-    return tf.math.unsorted_segment_sum(values, text_of_segment, layout.pieces.nrows())
+    return tf.math.unsorted_segment_sum(values, layout.text_of_segment(), layout.pieces.nrows())
+
+
+def _body_and_rest(marked: tf.Tensor, protected: str) -> tf.RaggedTensor:
+    """Each text's unprotected pieces as one, followed by the protected ones."""
+    pieces = tf.strings.split(marked, CUT)
+    is_kept = tf.strings.regex_full_match(pieces, protected)
+    body = tf.strings.reduce_join(tf.ragged.boolean_mask(pieces, ~is_kept), axis=1, separator=" ")
+    body = tf.strings.strip(tf.strings.regex_replace(body, r"\s+", " "))
+    kept = tf.ragged.boolean_mask(pieces, is_kept)
+    return tf.concat([body[:, None], kept.with_values(" " + tf.strings.strip(kept.values))], axis=1)
 
 
 def _protected_pattern(characters: str) -> str:

@@ -75,6 +75,11 @@ class Subwords(tf.Module):
             raise
         return cls(Vocabulary(model.getvalue()))
 
+    def words(self) -> list[str]:
+        """The pieces that are words on their own, in the order of their ids."""
+        texts = (text.decode(errors="replace") for text in self._texts[self.starts_word])
+        return [text[1:] for text in texts if text[1:].isalpha()]
+
     def encode(self, texts: tf.Tensor) -> tf.RaggedTensor:
         return self._source.split(texts)
 

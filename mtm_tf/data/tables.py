@@ -67,6 +67,12 @@ def read_header(rows: Iterator[tuple[int, list[str]]]) -> tuple[int, list[str]]:
 
 def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[list[str]]:
     """The cells under the named columns of a table with a header, whatever the header's case."""
+    return (cells for _, cells in read_numbered_columns(path, names))
+
+
+def read_numbered_columns(
+    path: str | Path, names: Sequence[str]
+) -> Iterator[tuple[int, list[str]]]:
     rows = read_rows(path)
     number, header = read_header(rows)
     header = [cell.casefold() for cell in header]
@@ -78,4 +84,4 @@ def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[list[str]]:
             raise MtmError(
                 f"{path}, line {number}: expected {len(header)} columns, found {len(row)}."
             )
-        yield [row[column] for column in columns]
+        yield number, [row[column] for column in columns]

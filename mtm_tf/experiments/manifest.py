@@ -1,6 +1,7 @@
 """A manifest names a domain's files by their role."""
 
 import glob
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,8 +9,10 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from mtm_tf.config.settings import Settings, read_yaml
+from mtm_tf.data.downloads import download, is_url
 from mtm_tf.data.pairs import Languages
 from mtm_tf.errors import MtmError
+from mtm_tf.evaluation.tables import Table
 from mtm_tf.files import checksum
 
 
@@ -53,15 +56,24 @@ class DataFiles:
         checksums: dict[str, dict[str, str]] = {}
         for role, patterns in roles.items():
             for name in (name for pattern in patterns for name in _expand(pattern, root)):
-                if name.startswith("tfds://"):
-                    location, digest = name, "TensorFlow Datasets"
-                else:
-                    parts = [name] if (root / name).exists() else name.split(",")
-                    location = ",".join(str(root / part) for part in parts)
-                    digest = ",".join(checksum(root / part) for part in parts)
+                location, digest = locate(name, root)
                 locations.setdefault(role, []).append(location)
                 checksums.setdefault(role, {})[name] = digest
         return cls(Languages(manifest.source_lang, manifest.target_lang), locations, checksums)
+
+
+def locate(name: str, root: Path, pins: Mapping[str, str] | None = None) -> tuple[str, str]:
+    """Where a reader finds a manifest's file, file pair or download, and its checksum."""
+    if name.startswith("tfds://"):
+        return name, "TensorFlow Datasets"
+    parts = [name] if not is_url(name) and (root / name).exists() else name.split(",")
+    paths = [download(part, pins or {}) if is_url(part) else root / part for part in parts]
+    return ",".join(map(str, paths)), ",".join(map(checksum, paths))
+
+
+def checksum_table(checksums: Mapping[str, Mapping[str, str]]) -> Table:
+    rows = [[role, *file] for role, files in checksums.items() for file in files.items()]
+    return Table("Data", ["role", "file", "SHA-256"], rows)
 
 
 def _expand(pattern: str, root: Path) -> list[str]:

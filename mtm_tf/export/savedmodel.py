@@ -51,7 +51,7 @@ def _load_classifier(location: str | Path) -> "ModelClassifier":
 
     from mtm_tf.rewards.model import ModelClassifier
 
-    return ModelClassifier(checkpoint)
+    return ModelClassifier.load(checkpoint)
 
 
 def _labels(texts: tf.Tensor, classifier: "ModelClassifier") -> dict[str, tf.Tensor]:

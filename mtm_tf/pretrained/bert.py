@@ -1,17 +1,24 @@
-"""BERT, DistilBERT and RoBERTa classifiers: keras-nlp's backbones with the checkpoint's own head.
+"""BERT-family classifiers: keras-nlp's backbones with the checkpoint's own head.
 
 keras-nlp's `from_preset` would give a fine-tuned checkpoint a random head, without a word.
 """
 
 import re
-from dataclasses import dataclass
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import keras
 import keras_nlp
 import numpy as np
+import tensorflow as tf
+from safetensors.numpy import save
 
 from mtm_tf.errors import MtmError
+from mtm_tf.files import atomic, write_json
+from mtm_tf.layers import Tensor
 from mtm_tf.model_folder import Weights
 from mtm_tf.pretrained.checkpoint import Checkpoint
 
@@ -52,75 +59,184 @@ _ROBERTA_FIRST_POSITION = 2
 @dataclass(frozen=True)
 class _Family:
     backbone: type[keras.Model]
+    title: str  # begins transformers' class names
+    prefix: str  # of the backbone's weights
     sizes: tuple[str, ...]  # its config's keys for `_SIZES`
     layer: dict[str, str]
     head: dict[str, str | None]  # linear modules and their activations
 
 
+_ROBERTA = _Family(
+    keras_nlp.models.RobertaBackbone,
+    "Roberta",
+    "roberta",
+    _BERT_SIZES,
+    _BERT_LAYER,
+    {"classifier.dense": "tanh", "classifier.out_proj": None},
+)
 _FAMILIES = {
-    "bert": _Family(keras_nlp.models.BertBackbone, _BERT_SIZES, _BERT_LAYER, {"classifier": None}),
+    "bert": _Family(
+        keras_nlp.models.BertBackbone,
+        "Bert",
+        "bert",
+        _BERT_SIZES,
+        _BERT_LAYER,
+        {"classifier": None},
+    ),
     "distilbert": _Family(
         keras_nlp.models.DistilBertBackbone,
+        "DistilBert",
+        "distilbert",
         ("n_layers", "n_heads", "dim", "hidden_dim"),
         _DISTILBERT_LAYER,
         {"pre_classifier": "relu", "classifier": None},
     ),
-    "roberta": _Family(
-        keras_nlp.models.RobertaBackbone,
-        _BERT_SIZES,
-        _BERT_LAYER,
-        {"classifier.dense": "tanh", "classifier.out_proj": None},
-    ),
+    "roberta": _ROBERTA,
+    "xlm-roberta": replace(_ROBERTA, title="XLMRoberta"),
 }
 
 
-@dataclass(frozen=True)
-class TextModel:
-    network: keras.Model  # from `token_ids`, `padding_mask` and BERT's `segment_ids` to logits
-    tokenizer: keras_nlp.tokenizers.Tokenizer
-    max_tokens: int
+class TextModel(keras.layers.Layer):
+    """From token ids to logits. Its embeddings are never trained.
+
+    With `new_labels`, it gets a new head for those, or for a regression if there are none.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, new_labels: Sequence[str] | None = None) -> None:
+        super().__init__()
+        config, kind = checkpoint.config, checkpoint.config["model_type"]
+        if kind not in _FAMILIES:
+            raise MtmError(
+                f"{checkpoint.name} is a {kind} model, not one of {', '.join(_FAMILIES)}."
+            )
+        if config.get("hidden_act", config.get("activation", "gelu")) != "gelu":
+            raise MtmError(f"{checkpoint.name} has an activation other than GELU.")
+        self._checkpoint, self._family = checkpoint, _FAMILIES[kind]
+        self.labels = tuple(checkpoint.labels() if new_labels is None else new_labels)
+        self.tokenizer = _tokenizer(checkpoint)
+
+        weights = _plain_names(checkpoint.weights(), self._family.prefix)
+        if self._family.prefix == "roberta":
+            _fold_roberta_embeddings(weights)
+        self.max_tokens = len(weights["embeddings.position_embeddings.weight"])
+        self.network, self._named = self._build_network()
+        for name, variable in self._named():
+            module = name.rpartition(".")[0]
+            if new_labels is not None and module in self._family.head:
+                continue
+            if name in weights:
+                _assign(variable, weights[name])
+            elif module in self._family.head:
+                raise MtmError(f"{checkpoint.name} has no trained classification head.")
+            # A masked language model may lack the pooler, which only a head reads.
+            elif new_labels is None or module != _EMBEDDINGS["pooled_dense"]:
+                raise MtmError(f"{checkpoint.name} lacks the weight {name}.")
+        self.built = True
+
+    def tokenize(self, texts: Tensor) -> Tensor:
+        """Ragged ids between the start and end tokens, cut to the model's positions."""
+        tokens = self.tokenizer.tokenize(texts)[:, : self.max_tokens - 2]
+        start, end = (
+            tf.fill([tokens.nrows(), 1], token)
+            for token in (self.tokenizer.start_token_id, self.tokenizer.end_token_id)
+        )
+        return tf.concat([start, tokens, end], axis=1)
+
+    def pad(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        mask = tf.sequence_mask(tokens.row_lengths(), dtype=tf.int32)
+        return tokens.to_tensor(self.tokenizer.pad_token_id), mask
+
+    def call(self, ids: Tensor, mask: Tensor) -> Tensor:
+        inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
+        return self.network({name: inputs[name] for name in self.network.input}, training=False)
+
+    def get_named_weights(self) -> Weights:
+        """The trainable weights, named and laid out as transformers has them."""
+        return {name: _read(weight) for name, weight in self._named() if weight.trainable}
+
+    def set_named_weights(self, values: Mapping[str, np.ndarray]) -> None:
+        for name, weight in self._named():
+            if weight.trainable:
+                _assign(weight, values[name])
+
+    def save(self, folder: Path) -> None:
+        """Writes a folder that transformers also reads."""
+        checkpoint, family = self._checkpoint, self._family
+        stored = _plain_names(checkpoint.weights(), family.prefix)
+        embeddings = {name: stored[name] for name in stored if name.startswith("embeddings.")}
+        weights = {
+            name if name.startswith(tuple(family.head)) else f"{family.prefix}.{name}": value
+            for name, value in (embeddings | self.get_named_weights()).items()
+        }
+        names = self.labels or ("value",)
+        config = {key: value for key, value in checkpoint.config.items() if key != "num_labels"} | {
+            "architectures": [f"{family.title}ForSequenceClassification"],
+            "id2label": dict(enumerate(names)),
+            "label2id": {name: index for index, name in enumerate(names)},
+            "problem_type": "single_label_classification" if self.labels else "regression",
+        }
+        with atomic(folder) as draft:
+            draft.mkdir()
+            for path in checkpoint.small_files():
+                shutil.copyfile(path, draft / path.name)
+            write_json(draft / "config.json", config)
+            (draft / "model.safetensors").write_bytes(save(weights, {"format": "pt"}))
+
+    def _build_network(self) -> tuple[keras.Model, Callable[[], list[tuple[str, keras.Variable]]]]:
+        """The network, and a function that lists its weights under transformers' names."""
+        config, family = self._checkpoint.config, self._family
+        sizes = {ours: config[theirs] for ours, theirs in zip(_SIZES, family.sizes, strict=True)}
+        backbone = family.backbone(
+            vocabulary_size=config["vocab_size"], max_sequence_length=self.max_tokens, **sizes
+        )
+        for block in backbone.transformer_layers:
+            # keras-nlp's BERT approximates GELU, and these weights were trained with the exact one.
+            block._feedforward_intermediate_dense.activation = keras.activations.gelu
+        modules = []
+        for variable in backbone.weights:
+            part = variable.path.split("/")[-2]
+            layer = re.search(r"transformer_layer_(\d+)", variable.path)
+            module = family.layer[part].format(layer[1]) if layer else _EMBEDDINGS[part]
+            variable.trainable = not module.startswith("embeddings.")
+            modules.append((module, variable))
+
+        x = backbone.output["pooled_output"] if family.prefix == "bert" else backbone.output[:, 0]
+        for module, activation in family.head.items():
+            dense = keras.layers.Dense(
+                sizes["hidden_dim"] if activation else max(len(self.labels), 1),
+                activation,
+                kernel_initializer=keras.initializers.RandomNormal(stddev=0.02),
+            )
+            x = dense(x)
+            modules += [(module, variable) for variable in dense.weights]
+        named = [
+            (f"{module}.{'bias' if variable.name in ('bias', 'beta') else 'weight'}", variable)
+            for module, variable in modules
+        ]
+        # In a function, because Keras would take a list of variables for more weights.
+        return keras.Model(backbone.input, x), lambda: named
 
 
-def load_text_model(checkpoint: Checkpoint) -> TextModel:
-    config, kind = checkpoint.config, checkpoint.config["model_type"]
-    if kind not in _FAMILIES:
-        raise MtmError(f"{checkpoint.name} is a {kind} model, not one of {', '.join(_FAMILIES)}.")
-    if config.get("hidden_act", config.get("activation", "gelu")) != "gelu":
-        raise MtmError(f"{checkpoint.name} has an activation other than GELU.")
-    family, weights = _FAMILIES[kind], _plain_names(checkpoint.weights(), kind)
-    if not all(f"{module}.weight" in weights for module in family.head):
-        raise MtmError(f"{checkpoint.name} has no trained classification head.")
-    if kind == "roberta":
-        _fold_roberta_embeddings(weights)
-
-    max_tokens = len(weights["embeddings.position_embeddings.weight"])
-    backbone = family.backbone(
-        vocabulary_size=config["vocab_size"],
-        max_sequence_length=max_tokens,
-        **{ours: config[theirs] for ours, theirs in zip(_SIZES, family.sizes, strict=True)},
-    )
-    for variable in backbone.weights:
-        *_, part, leaf = variable.path.split("/")
-        layer = re.search(r"transformer_layer_(\d+)", variable.path)
-        module = family.layer[part].format(layer[1]) if layer else _EMBEDDINGS[part]
-        value = weights[f"{module}.{'bias' if leaf in ('bias', 'beta') else 'weight'}"]
-        variable.assign(np.reshape(value.T if leaf == "kernel" else value, variable.shape))
-    for block in backbone.transformer_layers:
-        # keras-nlp's BERT approximates GELU, and these weights were trained with the exact one.
-        block._feedforward_intermediate_dense.activation = keras.activations.gelu
-
-    x = backbone.output["pooled_output"] if kind == "bert" else backbone.output[:, 0]
-    for module, activation in family.head.items():
-        dense = keras.layers.Dense(len(weights[f"{module}.bias"]), activation)
-        x = dense(x)
-        dense.set_weights([weights[f"{module}.weight"].T, weights[f"{module}.bias"]])
-    return TextModel(keras.Model(backbone.input, x), _tokenizer(checkpoint), max_tokens)
+def _assign(variable: keras.Variable, value: np.ndarray) -> None:
+    variable.assign(np.reshape(value.T if variable.name == "kernel" else value, variable.shape))
 
 
-def _plain_names(weights: Weights, kind: str) -> Weights:
+def _read(variable: keras.Variable) -> np.ndarray:
+    """keras-nlp gives attention heads an axis of their own, and transformers does not."""
+    value = variable.numpy()
+    if variable.name != "kernel":
+        return value.reshape(-1)
+    inputs = -1 if "attention_output" in variable.path else len(value)
+    outputs = value.shape[-1] if "attention_output" in variable.path else -1
+    return np.ascontiguousarray(value.reshape(inputs, outputs).T)
+
+
+def _plain_names(weights: Weights, prefix: str) -> Weights:
     """Without the family's prefix, and with today's names for what old checkpoints normalise by."""
     return {
-        name.removeprefix(f"{kind}.").replace(".gamma", ".weight").replace(".beta", ".bias"): value
+        name.removeprefix(f"{prefix}.")
+        .replace(".gamma", ".weight")
+        .replace(".beta", ".bias"): value
         for name, value in weights.items()
     }
 
@@ -135,6 +251,10 @@ def _fold_roberta_embeddings(weights: Weights) -> None:
 def _tokenizer(checkpoint: Checkpoint) -> Any:
     """From tokenizer.json, which is all that transformers 5 writes, or else the older files."""
     folder = checkpoint.folder
+    if checkpoint.config["model_type"] == "xlm-roberta":
+        if not (proto := folder / "sentencepiece.bpe.model").exists():
+            raise MtmError(f"{checkpoint.name} lacks {proto.name}. Copy it from the base model.")
+        return keras_nlp.models.XLMRobertaTokenizer(str(proto))
     model = checkpoint.optional_json("tokenizer.json").get("model")
     settings = checkpoint.optional_json("tokenizer_config.json")
     if checkpoint.config["model_type"] == "roberta":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,18 @@ import numpy as np
 
 from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
-from mtm_tf.files import read_json
+from mtm_tf.files import checksum, fingerprint, read_json
 from mtm_tf.model_folder import ModelFolder, Weights, read_tensors
 
 _SAFETENSORS, _H5 = "model*.safetensors", "tf_model.h5"
-_SMALL_FILES = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt", "*.spm", "spiece.model"]
+_SMALL_FILES = [
+    "config.json",
+    "tokenizer*.json",
+    "vocab.*",
+    "merges.txt",
+    "*.spm",
+    "s*piece*.model",
+]
 _TF_LEAVES = {"kernel": "weight", "gamma": "weight", "embeddings": "weight", "beta": "bias"}
 
 
@@ -29,12 +37,27 @@ class Checkpoint:
         """Downloads `hf://ID` or opens a folder. Gives `None` if transformers did not write it."""
         name = str(location)
         folder = _download(name) if name.startswith("hf://") else Path(location)
+        if (folder / "run.json").is_file():
+            folder /= "model"
         config = read_json(folder / "config.json") if (folder / "config.json").is_file() else {}
         return (
             cls(name, folder, config)
             if isinstance(config, dict) and "model_type" in config
             else None
         )
+
+    def labels(self) -> list[str]:
+        """A classifier's label names, as transformers reads them. A regression has none."""
+        names = self.config.get("id2label") or {}
+        count = len(names) or self.config.get("num_labels", 2)
+        return [names.get(str(i), f"LABEL_{i}") for i in range(count) if count > 1]
+
+    def small_files(self) -> list[Path]:
+        return sorted({path for pattern in _SMALL_FILES for path in self.folder.glob(pattern)})
+
+    def fingerprint(self) -> str:
+        weights = [*sorted(self.folder.glob(_SAFETENSORS)), *self.folder.glob(_H5)]
+        return fingerprint(list(map(checksum, self.small_files() + weights)))
 
     def optional_json(self, name: str) -> dict[str, Any]:
         return read_json(self.folder / name) if (self.folder / name).exists() else {}
@@ -88,6 +111,7 @@ def activation(name: str) -> str:
     return {"silu": "swish", "gelu_new": "gelu_tanh"}.get(name, name)
 
 
+@cache
 def _download(name: str) -> Path:
     # Late, because it is slow to import and most commands never need it.
     from huggingface_hub import snapshot_download

@@ -5,12 +5,21 @@ import sys
 from collections.abc import Callable, Sequence
 
 from mtm_tf.errors import MtmError
+from mtm_tf.files import fingerprint
 from mtm_tf.rewards.predictions import Classifier, Prediction, read_predictions
 
 
 class FunctionClassifier(Classifier):
     def __init__(self, function: Callable) -> None:
         self._function = function
+        named = function if hasattr(function, "__qualname__") else type(function)
+        self.name = f"{named.__module__}:{named.__qualname__}"
+        # An edited function is another classifier. What it calls or loads cannot be seen.
+        code = getattr(function, "__code__", None)
+        constants = [c for c in code.co_consts if isinstance(c, str | float | int)] if code else []
+        self.identity = fingerprint(
+            self.name, code and [code.co_code.hex(), code.co_names], constants
+        )
 
     @classmethod
     def named(cls, name: str) -> "FunctionClassifier":

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mtm_tf.data.lines import chunks
+from mtm_tf.data.lines import checked_texts, chunks
 from mtm_tf.data.links import without_links
 from mtm_tf.errors import MtmError
 from mtm_tf.rewards import load_classifier
-from mtm_tf.rewards.predictions import mean_prediction
+from mtm_tf.rewards.predictions import mean_prediction, top_label
 
 if TYPE_CHECKING:
     from mtm_tf.translator import Translator
@@ -32,11 +32,11 @@ def classify(
 
     for result in classify(tweets, "hf://ID", Translator.load("runs/de-en"), n_best=4): ...
     """
-    if isinstance(texts, str):
-        raise MtmError("Give a list of texts, not one string.")
     classifier = load_classifier(classifier)
     if translator is None:
-        versions: Iterable[list[str]] = ([text] for text in texts)
+        if search:
+            raise MtmError(f"{', '.join(search)} can only be set together with a translator.")
+        versions: Iterable[list[str]] = ([text] for text in checked_texts(texts))
     else:
         versions = ([text for text, _ in found] for found in translator.candidates(texts, **search))
     for chunk in chunks(versions, _CHUNK_TEXTS):
@@ -46,7 +46,4 @@ def classify(
         predictions = dict(zip(distinct, classifier(distinct) if distinct else [], strict=True))
         for (best, *_), group in zip(chunk, shown, strict=True):
             mean = mean_prediction([predictions[text] for text in group])
-            if isinstance(mean, dict):
-                yield Labelled(max(mean, key=mean.__getitem__, default=None), mean, best)
-            else:
-                yield Labelled(mean, {}, best)
+            yield Labelled(top_label(mean), mean if isinstance(mean, dict) else {}, best)

@@ -12,8 +12,14 @@ from mtm_tf.errors import MtmError
 # Each label's probability, or a regression's value. A bare label has probability 1.
 Prediction: TypeAlias = dict[str, float] | float
 
+MIXED_ANSWERS = "The classifier gave labels for some texts and numbers for others."
+
 
 class Classifier(ABC):
+    name: str
+    identity: str  # changes whenever the answers might
+    batch_size = 256  # the most texts whose answers one failure should lose
+
     @abstractmethod
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
         """One prediction for each text."""
@@ -51,11 +57,18 @@ def _read_prediction(answer: Any) -> Prediction:
     return scores
 
 
+def top_label(prediction: Prediction) -> str | float | None:
+    """The likeliest label, or a regression's value."""
+    if isinstance(prediction, dict):
+        return max(prediction, key=prediction.__getitem__, default=None)
+    return prediction
+
+
 def mean_prediction(predictions: Sequence[Prediction]) -> Prediction:
     values = [prediction for prediction in predictions if isinstance(prediction, float)]
     scores = [prediction for prediction in predictions if isinstance(prediction, dict)]
     if values and scores:
-        raise MtmError("The classifier gave labels for some texts and numbers for others.")
+        raise MtmError(MIXED_ANSWERS)
     labels = dict.fromkeys(label for each in scores for label in each)
     return (
         fmean(values) if values else {k: fmean(each.get(k, 0) for each in scores) for k in labels}

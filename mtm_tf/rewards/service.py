@@ -15,6 +15,7 @@ from requests.adapters import HTTPAdapter, Retry
 from mtm_tf.config.settings import Settings, read_yaml
 from mtm_tf.data.lines import chunks
 from mtm_tf.errors import MtmError
+from mtm_tf.files import fingerprint
 from mtm_tf.rewards.predictions import Classifier, Prediction, read_predictions
 
 _ONE_TEXT, _ALL_TEXTS = "{text}", "{texts}"
@@ -48,6 +49,9 @@ class ServiceClassifier(Classifier):
 
     def __init__(self, config: ServiceConfig, name: str) -> None:
         self._config, self._name = config, f"The service in {name}"
+        self.name = Path(name).name
+        self.identity = fingerprint(config.url, config.body, config.answer)
+        self.batch_size = 1 if config.takes(_ONE_TEXT) else config.batch_size
         self._url = self._with_keys(config.url)
         self._session = requests.Session()
         self._session.headers.update({k: self._with_keys(v) for k, v in config.headers.items()})

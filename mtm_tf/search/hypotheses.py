@@ -47,15 +47,20 @@ class TokenRules:
     end_id: int
     banned: np.ndarray  # [V] booleans: never generated
     blank: np.ndarray  # [V] booleans: print as white space
+    # As a policy, the allowed tokens' probabilities must add up to one.
+    renormalise: bool = False
 
-    def penalties(self, previous: Tensor, position: Tensor, limits: Tensor) -> Tensor:
-        """`[R, V]` terms that rule out banned tokens, blank translations and overlong ones."""
+    def apply(
+        self, log_probs: Tensor, previous: Tensor, position: Tensor, limits: Tensor
+    ) -> Tensor:
+        """`[R, V]`, with banned tokens, blank translations and overlong ones ruled out."""
         is_end = np.arange(len(self.banned)) == self.end_id
         cases = [self.banned, self.banned | is_end, self.banned | is_end | self.blank, ~is_end]
         only_blank_so_far = ops.equal(position, 1) & ops.take(self.blank, previous, axis=0)
         case = ops.where(only_blank_so_far, 2, ops.cast(ops.equal(position, 0), "int32"))
         case = ops.where(position >= limits, 3, case)
-        return ops.take(np.float32(IMPOSSIBLE) * np.array(cases), case, axis=0)
+        log_probs += ops.take(np.float32(IMPOSSIBLE) * np.array(cases), case, axis=0)
+        return ops.log_softmax(log_probs) if self.renormalise else log_probs
 
 
 def write_token(history: Tensor, position: Tensor, tokens: Tensor) -> Tensor:

@@ -50,9 +50,9 @@ def search(
 
         def advance(position: Tensor, rows: _Rows) -> tuple[Tensor, _Rows]:
             log_probs, attention, state = step(rows.previous, position, rows.state, memory)
-            penalties = rules.penalties(rows.previous, position, rows.limits)
+            log_probs = rules.apply(log_probs, rows.previous, position, rows.limits)
             progress, tokens, parents = strategy.advance(
-                rows.progress, log_probs + penalties, attention, position
+                rows.progress, log_probs, attention, position
             )
             state = state if parents is None else _take(state, parents)
             return position + 1, _Rows(rows.ids, rows.limits, tokens, state, progress)

@@ -9,6 +9,8 @@ from mtm_tf.layers import Tensor
 from mtm_tf.layers.noise import uniform
 from mtm_tf.search.hypotheses import Advance, Hypotheses, take_columns, write_token
 
+_BLOCK = 128
+
 
 class Progress(NamedTuple):
     found: Hypotheses  # scored by log-probability, before temperature, top-k and top-p
@@ -62,8 +64,23 @@ class Sampling(Greedy):
         probs = ops.softmax(log_probs / config.temperature)
         if config.top_p < 1:
             probs = ops.where(ops.cumsum(probs, axis=1) - probs < config.top_p, probs, 0.0)
-        # Inverting the distribution takes one random number a row; Gumbel noise would take V.
-        cumulative = ops.cumsum(probs, axis=1)
-        draws = uniform((rows, 1), self.seed + position) * cumulative[:, -1:]
-        chosen = ops.sum(ops.cast(cumulative <= draws, "int32"), axis=1, keepdims=True)
+        chosen = _draw(probs, uniform((rows, 2), self.seed + position))
         return (chosen if ranking is None else take_columns(ranking, chosen))[:, 0]
+
+
+def _draw(probs: Tensor, numbers: Tensor) -> Tensor:
+    """A column, `[R, 1]`, for each row: first a block of columns, then one within the block.
+
+    Gumbel noise would take V random numbers a row, and a running sum over all V is slow too.
+    """
+    rows, count = ops.shape(probs)[0], -(-probs.shape[1] // _BLOCK)
+    blocks = ops.reshape(ops.pad(probs, [[0, 0], [0, -probs.shape[1] % _BLOCK]]), [-1, _BLOCK])
+    block = _invert(ops.reshape(ops.sum(blocks, axis=1), [rows, count]), numbers[:, :1])
+    within = ops.take(blocks, count * ops.arange(rows) + block[:, 0], axis=0)
+    return block * _BLOCK + _invert(within, numbers[:, 1:])
+
+
+def _invert(probs: Tensor, numbers: Tensor) -> Tensor:
+    cumulative = ops.cumsum(probs, axis=1)
+    passed = cumulative <= numbers * cumulative[:, -1:]
+    return ops.sum(ops.cast(passed, "int32"), axis=1, keepdims=True)

@@ -24,6 +24,7 @@ class RunState:
     position: tuple[int, int] = (0, 0)  # in the stream of batches
     target_tokens: int = 0
     recent_losses: list[float] = field(default_factory=list)  # since the last evaluation
+    recent_logs: dict[str, list[float]] = field(default_factory=dict)  # other scalars, likewise
     history: list[dict[str, float]] = field(default_factory=list)  # one entry an evaluation
 
     def ranked_steps(self, metric: str) -> list[int]:

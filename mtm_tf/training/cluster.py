@@ -25,3 +25,8 @@ def this_worker() -> Worker:
         ) from None
     chief = "chief" if "chief" in cluster else "worker"
     return Worker(f"{kind}{index}", (kind, int(index)) == (chief, 0), has_peers=True)
+
+
+def require_one_machine() -> None:
+    if this_worker().has_peers:
+        raise MtmError("This command uses the devices of one machine only. Unset TF_CONFIG.")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import keras
 import tensorflow as tf
 
 from mtm_tf.training.cluster import this_worker
@@ -20,17 +19,17 @@ def default_strategy() -> tf.distribute.Strategy:
     return tf.distribute.get_strategy()
 
 
-def distributed_step(
-    trainer: keras.Model, strategy: tf.distribute.Strategy, batch_spec: Any
+def distributed(
+    train_step: Callable, strategy: tf.distribute.Strategy, batch_spec: Any
 ) -> Callable[[Any], dict[str, tf.Tensor]]:
-    """`trainer.train_step` on all replicas, traced once for every batch shape.
+    """A trainer's step on all replicas, traced once for every batch shape.
 
     Keras's `fit` cannot do this: it fails on several workers.
     """
 
     @tf.function(input_signature=[batch_spec], autograph=False)
     def step(batch: Any) -> dict[str, tf.Tensor]:
-        return strategy.experimental_local_results(strategy.run(trainer.train_step, (batch,)))[0]
+        return strategy.experimental_local_results(strategy.run(train_step, (batch,)))[0]
 
     return step
 

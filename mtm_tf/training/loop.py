@@ -2,22 +2,27 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
+from typing import Any
 
-import keras
 import numpy as np
 import tensorflow as tf
+from tensorboard.plugins.hparams import api as hparams
 
 from mtm_tf.config.schema import TrainingConfig
-from mtm_tf.data.batches import Batch, Position
-from mtm_tf.errors import MtmError
+from mtm_tf.config.settings import Settings, flatten
+from mtm_tf.data.batches import Position
+from mtm_tf.errors import BudgetSpent, MtmError
 from mtm_tf.model_folder import Weights
 from mtm_tf.terminal import progress, say
 from mtm_tf.training.checkpoints import Checkpoints, RunState
-from mtm_tf.training.distribution import agree, distributed_step
+from mtm_tf.training.distribution import agree
 from mtm_tf.training.optimizers import learning_rate
+from mtm_tf.training.trainer import Trainer
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 _STEPS_BETWEEN_SCALARS = 10
@@ -27,28 +32,48 @@ _STEPS_BETWEEN_SCALARS = 10
 class TrainingLoop:
     """Scalars go to the default `tf.summary` writer."""
 
-    trainer: keras.Model
-    batches_from: Callable[[Position], tf.data.Dataset]
+    trainer: Trainer
+    # Gives `loss` and any other scalars. `target_tokens` among them is counted, not averaged.
+    step: Callable[[Any], Mapping[str, Any]]
+    batches_from: Callable[[Position], Iterable[tuple[Any, Position]]]
     score: Callable[[Weights], dict[str, float]]
-    save_best: Callable[[Weights], None]
+    metric: str  # the score that ranks the checkpoints
     checkpoints: Checkpoints
     config: TrainingConfig
-    strategy: tf.distribute.Strategy
-    is_chief: bool
+    save_best: Callable[[Weights], None] | None = None
+    is_chief: bool = True
 
     def run(self) -> RunState:
-        """Trains from the last checkpoint until the steps or the patience run out."""
+        """Trains from the last checkpoint until the steps, the patience or a budget run out."""
         state = self.checkpoints.restore(self.trainer)
-        if state.step:
+        if state.step and not self.is_finished(state):
             say(f"Resuming after step {state.step}.")
-        dataset = self.batches_from(Position(*state.position))
-        step = distributed_step(self.trainer, self.strategy, dataset.element_spec[0])
-        batches = iter(dataset)
+        try:
+            self._train(state)
+        except BudgetSpent:
+            if state.recent_losses:
+                with suppress(BudgetSpent):
+                    self._evaluate(state)
+                self._checkpoint(state)
+        return state
+
+    def is_finished(self, state: RunState) -> bool:
+        stale = state.evaluations_since_best(self.metric)
+        done = state.step >= self.config.steps and not state.recent_losses
+        return done or stale >= (self.config.patience or math.inf)
+
+    def best_weights(self, state: RunState) -> Weights:
+        return self.checkpoints.average(state.ranked_steps(self.metric)[:1])
+
+    def _train(self, state: RunState) -> None:
+        batches = iter(self.batches_from(Position(*state.position)))
         saved_at = time.monotonic()
         with progress("Training", self.config.steps, state.step) as advance:
-            while not self._finished(state):
-                self._update(state, step, *next(batches))
-                advance(1)
+            while not self.is_finished(state):
+                # After a budget ran out, only the last evaluation may be left to do.
+                if state.step < self.config.steps:
+                    self._update(state, *next(batches))
+                    advance(1)
                 due = (
                     state.step % self.config.evaluate_every == 0 or state.step == self.config.steps
                 )
@@ -59,48 +84,47 @@ class TrainingLoop:
                 ):
                     self._checkpoint(state)
                     saved_at = time.monotonic()
-        return state
 
-    def _finished(self, state: RunState) -> bool:
-        stale = state.evaluations_since_best(self.config.dev_metric)
-        return state.step >= self.config.steps or stale >= (self.config.patience or math.inf)
-
-    def _update(self, state: RunState, step: Callable, batch: Batch, position: Position) -> None:
+    def _update(self, state: RunState, batch: Any, position: Position) -> None:
         started = time.monotonic()
-        state.step += 1
-        rate = learning_rate(self.config, state.step)
+        rate = learning_rate(self.config, state.step + 1)
         self.trainer.optimizer.learning_rate = rate
-        logs = {name: float(value) for name, value in step(batch).items()}
-        if not math.isfinite(logs["loss"]):
+        logs = {name: float(value) for name, value in self.step(batch).items()}
+        state.step += 1
+        loss, tokens = logs.pop("loss"), int(logs.pop("target_tokens", 0))
+        if not math.isfinite(loss):
             raise _diverged(state)
-        tokens = int(np.count_nonzero(batch.target_mask))
         state.position = int(position.block), int(position.batch)
         state.target_tokens += tokens
-        state.recent_losses.append(logs["loss"])
+        state.recent_losses.append(loss)
+        for name, value in logs.items():
+            state.recent_logs.setdefault(name, []).append(value)
         if state.step % _STEPS_BETWEEN_SCALARS == 0:
-            speed = tokens / (time.monotonic() - started)
-            _log("train", {**logs, "learning_rate": rate, "target_tokens_per_second": speed}, state)
+            if tokens:
+                logs["target_tokens_per_second"] = tokens / (time.monotonic() - started)
+            _log("train", {"loss": loss, "learning_rate": rate, **logs}, state)
 
     def _evaluate(self, state: RunState) -> None:
-        weights = self._sound_weights(state)
-        scores = {name: agree(value, self.strategy) for name, value in self.score(weights).items()}
-        loss = fmean(state.recent_losses)
-        state.history.append({"step": state.step, "loss": loss, **scores})
-        state.recent_losses.clear()
+        weights, strategy = self._sound_weights(state), self.trainer.distribute_strategy
+        scores = {name: agree(value, strategy) for name, value in self.score(weights).items()}
+        recent = {"loss": state.recent_losses, **state.recent_logs}
+        means = {name: fmean(values) for name, values in recent.items()}
+        state.history.append({"step": state.step, **means, **scores})
+        state.recent_losses, state.recent_logs = [], {}
         _log("dev", scores, state)
-        shown = ", ".join(f"{name} {value:.1f}" for name, value in scores.items())
-        say(f"Step {state.step}: loss {loss:.3f}; dev {shown}")
-        rank = state.ranked_steps(self.config.dev_metric).index(state.step)
+        trained = ", ".join(f"{name} {value:.3f}" for name, value in means.items())
+        scored = ", ".join(f"{name} {round(value, 1)}" for name, value in scores.items())
+        say(f"Step {state.step}: {trained}; dev {scored}")
+        rank = state.ranked_steps(self.metric).index(state.step)
         if self.is_chief and rank < self.config.average_best:
             self.checkpoints.save_weights(state.step, weights)
-        if self.is_chief and rank == 0:
+        if self.is_chief and rank == 0 and self.save_best:
             self.save_best(weights)
 
     def _checkpoint(self, state: RunState) -> None:
         self._sound_weights(state)
         self.checkpoints.save(self.trainer, state)
-        best = state.ranked_steps(self.config.dev_metric)[: self.config.average_best]
-        self.checkpoints.keep_weights(best)
+        self.checkpoints.keep_weights(state.ranked_steps(self.metric)[: self.config.average_best])
 
     def _sound_weights(self, state: RunState) -> Weights:
         weights = self.trainer.model.get_named_weights()
@@ -109,10 +133,21 @@ class TrainingLoop:
         return weights
 
 
+@contextmanager
+def tensorboard(folder: Path | None, config: Settings) -> Iterator[None]:
+    """Sends a loop's scalars, and the run's settings, to `folder`."""
+    writer = (
+        tf.summary.create_file_writer(str(folder)) if folder else tf.summary.create_noop_writer()
+    )
+    with closing(writer), writer.as_default():
+        hparams.hparams(flatten(config.model_dump(exclude_none=True)))
+        yield
+
+
 def _diverged(state: RunState) -> MtmError:
     return MtmError(
         f"Training stopped at step {state.step}: the loss or the weights are no longer finite. "
-        "Earlier checkpoints are kept. Try a lower training.learning_rate or a longer warm-up."
+        "Earlier checkpoints are kept. Try a lower learning_rate or a longer warm-up."
     )
 
 

@@ -1,11 +1,14 @@
 """Losses, in `keras.ops` alone."""
 
+from typing import Any
+
 from keras import ops
 
 from mtm_tf.layers import Tensor
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
 from mtm_tf.models.seq2seq import Seq2Seq
+from mtm_tf.search.hypotheses import TokenRules, take_columns
 
 
 def token_losses(
@@ -18,8 +21,27 @@ def token_losses(
     """The cross-entropy of each target token, `[B, T]`, with zeros for padding."""
     source, source_mask, target, target_mask = batch
     packing = Packing(target_mask)
-    previous = ops.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=start_id)
+    previous = _shifted(target, start_id)
     readout = model.decode(model.encode(source, source_mask, dropout), previous, packing, dropout)
     return packing.unpack(
         readout.cross_entropy(model.embedding, packing.pack(target), label_smoothing)
     )
+
+
+def policy_log_probs(
+    model: Seq2Seq, memory: Any, target: Tensor, mask: Tensor, limits: Tensor, rules: TokenRules
+) -> Tensor:
+    """The log-probability, `[B]`, that a search under `rules` samples each target."""
+    packing, previous = Packing(mask), _shifted(target, rules.start_id)
+    log_probs = rules.apply(
+        model.decode(memory, previous, packing).log_probs(model.embedding),
+        packing.pack(previous),
+        packing.positions,
+        ops.take(limits, packing.rows, axis=0),
+    )
+    chosen = take_columns(log_probs, packing.pack(target)[:, None])[:, 0]
+    return ops.sum(packing.unpack(chosen), axis=1)
+
+
+def _shifted(target: Tensor, start_id: int) -> Tensor:
+    return ops.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=start_id)

@@ -16,6 +16,7 @@ from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
 from mtm_tf.terminal import load_tensorflow, say
 from mtm_tf.training.cluster import this_worker
+from mtm_tf.training.folder import refuse_foreign_folder, refuse_other_run
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -53,7 +54,7 @@ def train(
     weighted = [corpus if isinstance(corpus, Corpus) else Corpus(corpus) for corpus in listed]
 
     if worker.is_chief:
-        _refuse_foreign_folder(out)
+        refuse_foreign_folder(out)
     with locked(out) if worker.is_chief else nullcontext():
         if worker.has_peers and strategy is None:
             # Workers must connect before any other TensorFlow call, such as reading tfds://.
@@ -72,7 +73,7 @@ def train(
                 "data": data.fingerprint,
                 "starting_model": start.fingerprint() if start else None,
             }
-            _refuse_other_run(out, identity)
+            refuse_other_run(out, identity)
             if (out / "summary.json").exists():
                 say(f"{out} is already trained.")
                 return read_json(out / "summary.json")
@@ -102,21 +103,3 @@ def resolve_config(
     if arch not in (None, own.architecture) or config.model.replace(dropout=own.dropout) != own:
         raise MtmError(f"{start.path} fixes the architecture and sizes; only dropout can change.")
     return config
-
-
-def _refuse_foreign_folder(out: Path) -> None:
-    names = {path.name for path in out.glob("[!.]*")}
-    if names - {"text"} and "run.json" not in names:
-        raise MtmError(f"{out} holds other files. Train into a new or empty folder.")
-
-
-def _refuse_other_run(out: Path, identity: dict[str, Any]) -> None:
-    """A run that has saved nothing yet may be started again in any way."""
-    if not any((out / name).exists() for name in ("checkpoints", "summary.json")):
-        return
-    stored = read_json(out / "run.json")
-    if changed := [key.replace("_", " ") for key in identity if identity[key] != stored.get(key)]:
-        raise MtmError(
-            f"{out} holds a run that differs in its {' and '.join(changed)}. "
-            f"Train into a new folder; --init={out} goes on from its model."
-        )

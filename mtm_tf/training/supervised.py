@@ -1,18 +1,17 @@
 """Supervised training: builds the model, the trainer and the loop, and picks the final weights."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
-from tensorboard.plugins.hparams import api as hparams
 
 from mtm_tf.config.schema import RunConfig
-from mtm_tf.data.batches import training_batches
+from mtm_tf.data.batches import BATCH_SPEC, training_batches
 from mtm_tf.data.lines import read_lines
 from mtm_tf.data.pairs import Languages
 from mtm_tf.data.prepare import PreparedData
@@ -25,9 +24,9 @@ from mtm_tf.models import build_model
 from mtm_tf.terminal import say
 from mtm_tf.training.checkpoints import Checkpoints, RunState
 from mtm_tf.training.cluster import this_worker
-from mtm_tf.training.distribution import default_strategy
+from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.likelihood import LikelihoodTrainer
-from mtm_tf.training.loop import TrainingLoop
+from mtm_tf.training.loop import TrainingLoop, tensorboard
 from mtm_tf.training.optimizers import build_optimizer
 from mtm_tf.translator import Translator
 
@@ -69,20 +68,22 @@ def train_on(
         ModelFolder.write(out / name, card, weights, subwords.vocabulary)
 
     update_size = training.batch_size * training.accumulation
+    update = distributed(trainer.train_step, strategy, BATCH_SPEC)
     loop = TrainingLoop(
         trainer=trainer,
+        step=lambda batch: {**update(batch), "target_tokens": np.count_nonzero(batch.target_mask)},
         batches_from=partial(
             training_batches, data.corpora, subwords, update_size, training.batch_unit, config.seed
         ),
         score=score,
+        metric=training.dev_metric,
         save_best=partial(save, "best"),
         checkpoints=checkpoints,
         config=training,
-        strategy=strategy,
         is_chief=is_chief,
     )
     say(f"Training {trainer.model.count_params():,} weights; {len(data.dev)} dev pairs.")
-    with _tensorboard(out / "tensorboard" if is_chief else None, config):
+    with tensorboard(out / "tensorboard" if is_chief else None, config):
         state = loop.run()
     summary = {
         "steps": state.step,
@@ -144,7 +145,7 @@ def _choose_final(
     metric = loop.config.dev_metric
     steps = state.ranked_steps(metric)[: loop.config.average_best]
     best = max(entry[metric] for entry in state.history)
-    chosen, weights = {"steps": steps[:1], metric: best}, loop.checkpoints.average(steps[:1])
+    chosen, weights = {"steps": steps[:1], metric: best}, loop.best_weights(state)
     if len(steps) > 1:
         averaged = loop.checkpoints.average(steps)
         save("averaged", averaged)
@@ -152,15 +153,3 @@ def _choose_final(
             chosen, weights = {"steps": sorted(steps), metric: score}, averaged
     save("model", weights)
     return chosen
-
-
-@contextmanager
-def _tensorboard(folder: Path | None, config: RunConfig) -> Iterator[None]:
-    writer = (
-        tf.summary.create_file_writer(str(folder)) if folder else tf.summary.create_noop_writer()
-    )
-    sections = config.model_dump(exclude={"seed"}, exclude_none=True)
-    values = {f"{name}.{key}": value for name in sections for key, value in sections[name].items()}
-    with closing(writer), writer.as_default():
-        hparams.hparams({"seed": config.seed, **values})
-        yield

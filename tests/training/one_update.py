@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import tensorflow as tf
 
-from mtm_tf.data.batches import Batch
-from mtm_tf.training.distribution import default_strategy, distributed_step
+from mtm_tf.data.batches import BATCH_SPEC, Batch
+from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.supervised import build_trainer
 from tests.tiny import tiny_config
 
@@ -27,8 +27,7 @@ CASES = {
 def updated_weights(config, strategy):
     with strategy.scope():
         trainer = build_trainer(config, Vocabulary)
-    spec = Batch(*(tf.TensorSpec([None, None], dtype) for dtype in [tf.int32, tf.bool] * 2))
-    step = distributed_step(trainer, strategy, spec)
+    step = distributed(trainer.train_step, strategy, BATCH_SPEC)
     rng, losses = np.random.default_rng(0), []
     # An odd batch, then one that leaves a replica without rows.
     for rows in 16, 5, 1:

@@ -10,14 +10,9 @@ import yaml
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
 from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder
 from mtm_tf.experiments.manifest import DataFiles
+from mtm_tf.experiments.sample import sample_notice
 from mtm_tf.experiments.sample.clinic import write_sample
 from mtm_tf.files import locked, private_folder, write_json
-
-_SAMPLE_NOTICE = [
-    "This is the bundled sample: synthetic, model-written text. Its scores are not results.",
-    "For real data: python -m mtm_tf.experiments.run --exp=eu_es_backtranslation "
-    "--data=MANIFEST.yaml --data_dir=ROOT --scale=cpu",
-]
 
 
 def run(
@@ -60,7 +55,8 @@ def run(
             "checksums": files.checksums,
             "config": config.model_dump(),
         }
-        report = build_report(ladder, trained, results, _SAMPLE_NOTICE if is_sample else [])
+        notice = sample_notice("eu_es_backtranslation") if is_sample else []
+        report = build_report(ladder, trained, results, notice)
         write_json(out / "results.json", results)
         report.write(out)
     print(report)

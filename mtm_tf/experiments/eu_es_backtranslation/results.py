@@ -9,6 +9,7 @@ from mtm_tf.evaluation.metrics import METRIC_NAMES, Score, evaluate
 from mtm_tf.evaluation.report import Plot, Report
 from mtm_tf.evaluation.tables import Table
 from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder, System, TrainedRung
+from mtm_tf.experiments.manifest import checksum_table
 
 _LABELS = {
     "copy": "copy the source",
@@ -76,11 +77,6 @@ def build_report(
         f"Best {forward} model on dev: {_LABELS[best]}, with chrF {dev}. Copying scores {copy}."
     )
     examples = [_examples(ladder, trained[forward])] if ladder.config.show_examples else []
-    files = [
-        [role, name, digest]
-        for role, digests in results["checksums"].items()
-        for name, digest in digests.items()
-    ]
     sizes = [[role, f"{count:,}"] for role, count in results["pairs"].items()]
     return Report(
         title="Translation in the health domain with different training corpora",
@@ -90,7 +86,7 @@ def build_report(
         appendix=[
             *examples,
             Table("Pairs before cleaning", ["role", "pairs"], sizes),
-            Table("Data", ["role", "file", "SHA-256"], files),
+            checksum_table(results["checksums"]),
         ],
         config=results["config"],
     )

@@ -1,0 +1,15 @@
+# The headline: Flan-T5-small on UMSAB. Paths are relative to --data_dir; docs/results.md has credits.
+source_lang: it
+translator: hf://google/flan-t5-small
+references: it_en/ntrex/newstest2019-ref.ita.txt.gz,it_en/ntrex/newstest2019-src.eng.txt.gz
+labels: {0: negative, 2: positive}
+english_train:
+  - sentiment/umsab/english/train_text.txt.gz,sentiment/umsab/english/train_labels.txt.gz
+  - file: sentiment/tweeteval/test_text.txt.gz,sentiment/tweeteval/test_labels.txt.gz
+    limit: 1800
+english_dev: sentiment/umsab/english/val_text.txt.gz,sentiment/umsab/english/val_labels.txt.gz
+train:
+  file: sentiment/umsab/italian/train_text.txt.gz,sentiment/umsab/italian/train_labels.txt.gz
+  limit: 772
+dev: sentiment/umsab/italian/val_text.txt.gz,sentiment/umsab/italian/val_labels.txt.gz
+test: sentiment/umsab/italian/test_text.txt.gz,sentiment/umsab/italian/test_labels.txt.gz

@@ -1,0 +1,46 @@
+"""Adapt a translator so that a frozen English classifier labels its output correctly."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import get_args
+
+import yaml
+
+from mtm_tf.cli import options
+from mtm_tf.config.adaptation import AdaptConfig, Objective
+from mtm_tf.pretrained import open_model
+from mtm_tf.terminal import say
+from mtm_tf.training.adapt import Adaptation
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, help="a training run, a model folder or hf://ID")
+    parser.add_argument("--source_lang", help="for a model that knows several, such as Flan-T5")
+    parser.add_argument("--classifier", required=True, help=options.CLASSIFIER)
+    options.add_labelled(parser)
+    recipes = parser.add_mutually_exclusive_group()
+    for name, meaning in [
+        ("faithful", "keep the output a translation that people can read"),
+        ("paper", "the paper's method alone: no warm start, guard or fall-back"),
+    ]:
+        recipes.add_argument(
+            f"--{name}", dest="recipe", action="store_const", const=name, help=meaning
+        )
+    parser.add_argument("--objective", choices=get_args(Objective), help="of the policy gradient")
+    parser.add_argument("--max_calls", type=int, help="the most texts to send to the classifier")
+    parser.add_argument("--cache", metavar="FILE", help="its answers, to share between runs")
+    parser.add_argument("--dry_run", action="store_true", help="print the settings and the calls")
+    options.add_run(parser, "policy.epochs=3")
+
+
+def run(arguments: Namespace) -> None:
+    objective = {"policy.objective": arguments.objective} if arguments.objective else {}
+    config = AdaptConfig.load(arguments.recipe or "default", options.settings(arguments), objective)
+    train, dev = options.labelled(arguments)
+    start = open_model(arguments.model, arguments.source_lang)
+    job = Adaptation(start, arguments.classifier, train, dev, config)
+    if arguments.dry_run:
+        print(yaml.safe_dump(config.model_dump(), sort_keys=False) + job.plan(arguments.max_calls))
+        return
+    job.run(Path(arguments.out), arguments.max_calls, arguments.cache)
+    say(f"Use it with: mtm classify --model={arguments.out} --classifier={arguments.classifier}")

@@ -1,0 +1,112 @@
+"""The settings of `mtm adapt` and `mtm classifier`. docs/reference.md explains them."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from mtm_tf.config.schema import Fraction, OptimizerConfig, Seed, TrainingConfig
+from mtm_tf.config.settings import Settings, read_yaml
+from mtm_tf.errors import MtmError
+
+Objective = Literal["reinforce", "mo_reinforce", "rloo", "mrt"]
+Recipe = Literal["default", "faithful", "paper"]
+
+
+class EpochTraining(OptimizerConfig):
+    """Training on labelled texts. An epoch draws as many texts as there are."""
+
+    epochs: NonNegativeFloat
+    min_steps: NonNegativeInt = 0
+    evaluations_per_epoch: PositiveFloat = 1
+    batch_size: PositiveInt = 16
+    patience: PositiveInt | None = None
+
+    def schedule(self, examples: int) -> TrainingConfig:
+        """In steps. There must be some epochs."""
+        steps = max(math.ceil(self.epochs * examples / self.texts_per_step), self.min_steps)
+        evaluations = math.ceil(self.epochs * self.evaluations_per_epoch)
+        return TrainingConfig(
+            **self.model_dump(include=set(OptimizerConfig.model_fields)),
+            steps=steps,
+            evaluate_every=math.ceil(steps / evaluations),
+            average_best=1,
+        )
+
+    @property
+    def texts_per_step(self) -> int:
+        return self.batch_size * self.accumulation
+
+
+class WarmStartConfig(EpochTraining):
+    probes: PositiveInt = 300
+    max_words: PositiveInt = 3
+    extensions: PositiveInt = 20
+    dropout: Fraction = 0.0
+
+
+class PolicyConfig(EpochTraining):
+    objective: Objective = "rloo"
+    samples: PositiveInt | None = None
+    alpha: PositiveFloat = 0.005
+    anchor: Literal["kl", "likelihood"] = "kl"
+    anchor_weight: NonNegativeFloat = 0.0
+    constant_reward: bool = False
+
+    @property
+    def k(self) -> int:
+        return self.samples or (1 if self.objective == "reinforce" else 5)
+
+    @model_validator(mode="after")
+    def _enough_samples(self) -> Self:
+        if self.objective in ("rloo", "mrt") and self.k < 2:
+            raise ValueError(f"{self.objective} compares candidates, so it needs 2 samples or more")
+        return self
+
+
+class AdaptConfig(Settings):
+    """All that decides the result of an adaptation, apart from its data and its cap on calls."""
+
+    seed: Seed = 1
+    warm_start: WarmStartConfig
+    policy: PolicyConfig
+    whole_texts: bool = True
+    train_embeddings: bool = False
+    guard: bool = True
+    min_drift_chrf: Annotated[float, Field(ge=0, le=100)] = 0.0
+    search: dict[str, Any] = Field(default_factory=dict)  # over the starting model's
+
+    @classmethod
+    def load(cls, recipe: str, *overrides: Mapping[str, Any]) -> Self:
+        if recipe not in get_args(Recipe):
+            raise MtmError(f"'{recipe}' is not one of {', '.join(get_args(Recipe))}.")
+        recipes = read_yaml(Path(__file__).with_name("recipes.yaml"))
+        return cls.resolve(recipes["default"], recipes[recipe], *overrides)
+
+    @model_validator(mode="after")
+    def _trains(self) -> Self:
+        if not (self.warm_start.epochs or self.policy.epochs):
+            raise ValueError("warm_start.epochs and policy.epochs cannot both be 0")
+        return self
+
+
+class ClassifierTraining(EpochTraining):
+    epochs: PositiveFloat = 2
+    min_steps: NonNegativeInt = 100
+    learning_rate: PositiveFloat = 5e-5
+    warmup_steps: NonNegativeInt = 20
+
+
+class ClassifierConfig(Settings):
+    seed: Seed = 1
+    regression: bool = False
+    training: ClassifierTraining = ClassifierTraining()

@@ -1,0 +1,1 @@
+"""The sentiment experiments of Tebbifakhr et al. (2019)."""

@@ -1,0 +1,25 @@
+"""A run's folder holds one run: the same command resumes it, and any other is refused."""
+
+from pathlib import Path
+from typing import Any
+
+from mtm_tf.errors import MtmError
+from mtm_tf.files import read_json
+
+
+def refuse_foreign_folder(out: Path) -> None:
+    names = {path.name for path in out.glob("[!.]*")}
+    if names - {"text"} and "run.json" not in names:
+        raise MtmError(f"{out} holds other files. Train into a new or empty folder.")
+
+
+def refuse_other_run(out: Path, identity: dict[str, Any], flag: str = "--init") -> None:
+    """A run that has saved nothing yet may be started again in any way."""
+    if not any((out / name).exists() for name in ("checkpoints", "summary.json")):
+        return
+    stored = read_json(out / "run.json")
+    if changed := [key.replace("_", " ") for key in identity if identity[key] != stored.get(key)]:
+        raise MtmError(
+            f"{out} holds a run that differs in its {' and '.join(changed)}. "
+            f"Train into a new folder; {flag}={out} goes on from its model."
+        )
