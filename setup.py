@@ -44,6 +44,7 @@ setup(
             "mypy>=2.5,<2.6",
             "pytest>=9,<10",
             "ruff>=0.17,<0.18",
+            "scikit-learn>=1.5,<2",
             "types-jmespath>=1,<2",
             "types-PyYAML>=6,<7",
             "types-requests>=2.32,<3",

@@ -6,15 +6,15 @@ Each contender runs in its own process, in turn, on batches cut from the same to
 """
 
 import argparse
-import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 from typing import Any
+
+from launch import measure
 
 from mtm_tf.config.schema import RunConfig, preset
 from mtm_tf.data.batches import training_batches
@@ -83,14 +83,6 @@ def workloads(locations: list[str], folder: Path, count: int) -> dict[str, list[
     return {"buckets": spread(ours), "sorted": spread(cut(by_length)), "random": spread(cut(pairs))}
 
 
-def measure(python: str, tool: str, job: dict[str, Any]) -> dict[str, Any]:
-    script = Path(__file__).with_name("contenders") / f"train_{tool}.py"
-    done = subprocess.run([python, script], input=json.dumps(job), capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return json.loads(done.stdout)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
@@ -113,7 +105,7 @@ def main() -> None:
                     "threads": os.cpu_count(),
                 }
                 python = sys.executable if tool == "mtm_tf" else arguments.peers
-                runs[model, tool, batching].append(measure(python, tool, job))
+                runs[model, tool, batching].append(measure(python, f"train_{tool}", job))
 
     rows = []
     for (model, _, batching), results in runs.items():

@@ -128,10 +128,10 @@ class Translator:
         ]
         return Found(source, layout, limits, hypotheses, tf.stack(translations, axis=1))
 
-    def as_policy(self) -> "Translator":
+    def as_policy(self, temperature: float) -> "Translator":
         """The same model, whose samples are scored by the probability of drawing them."""
         policy = Translator(self.model, self.subwords, self.card)
-        policy.rules = replace(self.rules, renormalise=True)
+        policy.rules = replace(self.rules, temperature=temperature)
         return policy
 
     def _graph(self, config: SearchConfig) -> Callable:

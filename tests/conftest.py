@@ -8,6 +8,7 @@ import pytest
 import mtm_tf
 from mtm_tf.data.pairs import Languages, read_pairs
 from mtm_tf.data.subwords import Subwords
+from mtm_tf.experiments.sample import tweets as tweets_sample
 from mtm_tf.experiments.sample.clinic import write_sample
 from mtm_tf.model_folder import ModelCard
 from mtm_tf.models import build_model
@@ -17,6 +18,11 @@ from tests.tiny import MODELS, tiny_config
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     return write_sample(tmp_path_factory.mktemp("sample")).parent
+
+
+@pytest.fixture(scope="session")
+def tweets(tmp_path_factory):
+    return tweets_sample.write_sample(tmp_path_factory.mktemp("tweets"), "de").parent
 
 
 @pytest.fixture(scope="session")

@@ -26,3 +26,15 @@ def time_training(
         sys.exit(f"{tool} diverged.")
     tokens = sum(len(target) for batch in job["batches"] for _, target in batch)
     print(json.dumps({"tool": tool, "weights": weights, "tokens_per_second": tokens / seconds}))
+
+
+def time_policy(job: dict[str, Any], tool: str, step: Callable[[Any, Any], dict]) -> None:
+    """Times `step` on each batch's texts and labels, after a warm-up, and prints the result."""
+    step(*zip(*job["warm_up"], strict=True))
+    started = time.perf_counter()
+    logs = [step(*zip(*batch, strict=True)) for batch in job["batches"]]
+    speed = sum(map(len, job["batches"])) / (time.perf_counter() - started)
+    means = {
+        key: sum(float(each[key]) for each in logs) / len(logs) for key in ("length", "reward")
+    }
+    print(json.dumps({"tool": tool, "sources_per_second": speed, **means}))

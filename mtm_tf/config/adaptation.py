@@ -57,6 +57,7 @@ class WarmStartConfig(EpochTraining):
 class PolicyConfig(EpochTraining):
     objective: Objective = "rloo"
     samples: PositiveInt | None = None
+    temperature: PositiveFloat = 1.0
     alpha: PositiveFloat = 0.005
     anchor: Literal["kl", "likelihood"] = "kl"
     anchor_weight: NonNegativeFloat = 0.0

@@ -5,7 +5,7 @@ default:
 
 faithful:
   warm_start: {epochs: 0}
-  policy: {epochs: 2, learning_rate: 0.0002, anchor_weight: 0.01}
+  policy: {epochs: 2, learning_rate: 0.0002, samples: 4, temperature: 0.6, anchor_weight: 0.01}
   whole_texts: false
   min_drift_chrf: 50
 

@@ -63,7 +63,9 @@ def _body_and_rest(marked: tf.Tensor, protected: str) -> tf.RaggedTensor:
     body = tf.strings.reduce_join(tf.ragged.boolean_mask(pieces, ~is_kept), axis=1, separator=" ")
     body = tf.strings.strip(tf.strings.regex_replace(body, r"\s+", " "))
     kept = tf.ragged.boolean_mask(pieces, is_kept)
-    return tf.concat([body[:, None], kept.with_values(" " + tf.strings.strip(kept.values))], axis=1)
+    follows = (tf.ragged.range(kept.row_lengths()) > 0) | (body != "")[:, None]
+    spaced = tf.where(follows.values, " ", "") + tf.strings.strip(kept.values)
+    return tf.concat([body[:, None], kept.with_values(spaced)], axis=1)
 
 
 def _protected_pattern(characters: str) -> str:

@@ -11,8 +11,8 @@ from mtm_tf.pretrained.bert import TextModel
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.predictions import Classifier, Prediction
 
-# Few enough that a policy step's candidates, sorted by length, need little padding.
-_BATCH_TEXTS = 16
+# A small input is cut finely, so that sorting leaves little padding, and a large one coarsely.
+_BATCHES, _FEWEST_TOKENS, _MOST_TOKENS = 10, 200, 2048
 
 
 class ModelClassifier(Classifier):
@@ -45,12 +45,15 @@ class ModelClassifier(Classifier):
     def predict_tensor(self, texts: tf.Tensor) -> tf.Tensor:
         """`[texts, labels]` probabilities, or `[texts, 1]` values. Batches hold like lengths."""
         tokens = self.model.tokenize(texts)
-        order = tf.argsort(tokens.row_lengths(), stable=True)
+        lengths = tf.cast(tokens.row_lengths(), tf.int32)
+        order = tf.argsort(lengths, direction="DESCENDING", stable=True)
+        budget = tf.clip_by_value(tf.reduce_sum(lengths) // _BATCHES, _FEWEST_TOKENS, _MOST_TOKENS)
 
         def predict_batch(first: tf.Tensor, logits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            rows = order[first : first + _BATCH_TEXTS]
+            last = first + tf.maximum(budget // lengths[order[first]], 1)
+            rows = order[first:last]
             found = self.model(*self.model.pad(tf.gather(tokens, rows)))
-            return first + _BATCH_TEXTS, tf.tensor_scatter_nd_update(logits, rows[:, None], found)
+            return last, tf.tensor_scatter_nd_update(logits, rows[:, None], found)
 
         count = tf.size(order)
         _, logits = tf.while_loop(

@@ -47,8 +47,8 @@ class TokenRules:
     end_id: int
     banned: np.ndarray  # [V] booleans: never generated
     blank: np.ndarray  # [V] booleans: print as white space
-    # As a policy, the allowed tokens' probabilities must add up to one.
-    renormalise: bool = False
+    # Makes the model a policy: the allowed tokens share all the probability, at this temperature.
+    temperature: float | None = None
 
     def apply(
         self, log_probs: Tensor, previous: Tensor, position: Tensor, limits: Tensor
@@ -60,7 +60,7 @@ class TokenRules:
         case = ops.where(only_blank_so_far, 2, ops.cast(ops.equal(position, 0), "int32"))
         case = ops.where(position >= limits, 3, case)
         log_probs += ops.take(np.float32(IMPOSSIBLE) * np.array(cases), case, axis=0)
-        return ops.log_softmax(log_probs) if self.renormalise else log_probs
+        return ops.log_softmax(log_probs / self.temperature) if self.temperature else log_probs
 
 
 def write_token(history: Tensor, position: Tensor, tokens: Tensor) -> Tensor:

@@ -75,8 +75,12 @@ def search(
         their_rows = ops.reshape(left[:, None] * width + ops.arange(width), [-1])
         return position, _take(rows, their_rows), _take(memory, left), found
 
-    ids = ops.arange(ops.shape(limits)[0] * width)
-    state, source_mask, limits = _take((state, source_mask, limits), ids // width)
+    copies = config.n_best if config.sample else width
+    ids = ops.arange(ops.shape(limits)[0] * copies)
+    state, source_mask, limits = _take((state, source_mask, limits), ids // copies)
+    if copies > width:
+        # A sentence's samples differ so much in length that each is better off leaving alone.
+        memory = _take(memory, ids // copies)
     progress = strategy.start(source_mask, ops.max(limits))
     rows = _Rows(ids, limits, ops.zeros_like(ids) + rules.start_id, state, progress)
     *_, found = ops.while_loop(
@@ -84,7 +88,7 @@ def search(
         run_and_drop,
         (ops.convert_to_tensor(0), rows, memory, progress.found),
     )
-    return _take(found, ops.reshape(ids, [-1, width])[:, : config.n_best])
+    return _take(found, ops.reshape(ids, [-1, copies])[:, : config.n_best])
 
 
 def _strategy(config: SearchConfig, end_id: int, seed: Tensor) -> Strategy:

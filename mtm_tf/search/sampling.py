@@ -46,11 +46,10 @@ class Greedy:
 
 
 class Sampling(Greedy):
-    """Draws `n_best` independent translations of each sentence."""
+    """Draws each token at random."""
 
     def __init__(self, end_id: int, config: SearchConfig, seed: Tensor) -> None:
         super().__init__(end_id)
-        self.width = config.n_best
         self.config = config
         self.seed = seed
 

@@ -48,7 +48,7 @@ def adapt(
 ) -> "Translator":
     """Gives a new translator, whose output the frozen classifier `reward` labels better.
 
-        adapted = adapt(Translator.load("runs/de-en"), "service.yaml", "tweets.csv", out="runs/mine")
+        adapt(Translator.load("runs/de-en"), "service.yaml", "tweets.csv", out="runs/mine")
 
     `examples` and `dev` are labelled tables or `(text, label)` pairs. `recipe` is `default`,
     `faithful` or `paper`, and `settings` override it. With `out`, the run is stored and resumable.

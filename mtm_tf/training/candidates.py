@@ -57,7 +57,7 @@ class Candidates(NamedTuple):
         merged = np.einsum("gjk,gk->gj", same, weights) * first_of_its_kind(same)
         merged = np.where(np.abs(merged) > _NEGLIGIBLE, merged, 0).astype("float32")
         rows = np.flatnonzero(merged.any(axis=1)) if merged.any() else [0]
-        return self._make(tf.gather(each, rows) for each in self._replace(weights=merged))
+        return type(self)(*(tf.gather(each, rows) for each in self._replace(weights=merged)))
 
     def rescore(self, translator: Translator) -> tf.Tensor:
         """The log-probabilities, `[G, K]`, of the candidates with a weight. Others get 0."""

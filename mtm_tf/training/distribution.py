@@ -19,19 +19,27 @@ def default_strategy() -> tf.distribute.Strategy:
     return tf.distribute.get_strategy()
 
 
+def on_every_replica(
+    function: Callable, strategy: tf.distribute.Strategy, spec: Any
+) -> Callable[[Any], tuple]:
+    """Gives each local replica's result. It is traced once, whatever the argument's shapes."""
+
+    @tf.function(input_signature=[spec], autograph=False)
+    def run(argument: Any) -> tuple:
+        # `fit` has already entered the one replica, and entering it again is an error.
+        if strategy is tf.distribute.get_strategy() and not tf.distribute.has_strategy():
+            return (function(argument),)
+        return strategy.experimental_local_results(strategy.run(function, (argument,)))
+
+    return run
+
+
 def distributed(
     train_step: Callable, strategy: tf.distribute.Strategy, batch_spec: Any
 ) -> Callable[[Any], dict[str, tf.Tensor]]:
-    """A trainer's step on all replicas, traced once for every batch shape.
-
-    Keras's `fit` cannot do this: it fails on several workers.
-    """
-
-    @tf.function(input_signature=[batch_spec], autograph=False)
-    def step(batch: Any) -> dict[str, tf.Tensor]:
-        return strategy.experimental_local_results(strategy.run(train_step, (batch,)))[0]
-
-    return step
+    """A trainer's step on all replicas. Keras's `fit` fails on several workers."""
+    step = on_every_replica(train_step, strategy, batch_spec)
+    return lambda batch: step(batch)[0]
 
 
 def agree(value: float, strategy: tf.distribute.Strategy) -> float:

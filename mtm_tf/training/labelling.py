@@ -32,7 +32,8 @@ class LabelledBatch(NamedTuple):
     targets: tf.Tensor  # [B]: a label's index, or a regression's value
 
 
-_SPEC = LabelledBatch(*[tf.TensorSpec([None, None], tf.int32)] * 2, tf.TensorSpec([None]))
+_MATRIX = tf.TensorSpec([None, None], tf.int32)
+_SPEC = LabelledBatch(_MATRIX, _MATRIX, tf.TensorSpec([None], tf.float32))
 
 
 class ClassifierTrainer(Trainer):

@@ -11,7 +11,7 @@ import tensorflow as tf
 from mtm_tf.config.adaptation import PolicyConfig
 from mtm_tf.training import objectives
 from mtm_tf.training.candidates import SPEC, Candidates, concatenate, first_of_its_kind
-from mtm_tf.training.distribution import distributed
+from mtm_tf.training.distribution import distributed, on_every_replica
 from mtm_tf.training.trainer import Trainer
 from mtm_tf.translator import Translator
 
@@ -34,7 +34,8 @@ class PolicyTrainer(Trainer):
         seed: int = 0,
     ) -> None:
         super().__init__(translator.model, config.accumulation, seed)
-        self.policy, self.start = translator.as_policy(), start.as_policy()
+        self.policy = translator.as_policy(config.temperature)
+        self.start = start.as_policy(config.temperature)
         self.reward, self.settings = reward, config
 
     def compile(self, optimizer: keras.optimizers.Optimizer | str = "adam", **options: Any) -> None:
@@ -45,7 +46,7 @@ class PolicyTrainer(Trainer):
         candidates, translations = self.sample(texts)
         count, k = translations.shape
         rewards = self.reward(list(translations.flat), np.repeat(labels, k).tolist())
-        differing = candidates.by_text(np.int32(~candidates.same()), count)
+        differing = candidates.by_text((~candidates.same()).astype("int32"), count)
         samples = objectives.Samples(
             rewards.reshape(count, k),
             candidates.by_text(candidates.log_probs, count),
@@ -114,18 +115,14 @@ class PolicyTrainer(Trainer):
             candidates = Candidates.of(found, self.policy)
             return candidates._replace(text=candidates.text + first), found.translations
 
-        return tf.function(
-            lambda texts: strategy.experimental_local_results(
-                strategy.run(sample_own_texts, (texts,))
-            ),
-            input_signature=[_TEXTS],
-            autograph=False,
-        )
+        return on_every_replica(sample_own_texts, strategy, _TEXTS)
 
     @cached_property
     def _starting_log_probs(self) -> Callable[[Candidates], tf.Tensor]:
         return tf.function(
-            lambda candidates: candidates.rescore(self.start), input_signature=[SPEC], autograph=False
+            lambda candidates: candidates.rescore(self.start),
+            input_signature=[SPEC],
+            autograph=False,
         )
 
     @cached_property

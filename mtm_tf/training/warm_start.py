@@ -29,7 +29,7 @@ def probe_words(
 
     Taking only words of the vocabulary keeps names in users' text from becoming a model's answers.
     """
-    names = subwords.decode(subwords.encode_target(tf.constant(labels))).numpy()
+    names = subwords.decode(subwords.encode_target(tf.constant(labels, tf.string))).numpy()
     sayable = [label for label, name in zip(labels, names, strict=True) if label == name.decode()]
     used = Counter(word for text in translations for word in set(re.findall(r"\w+", text.lower())))
     words = sorted(filter(str.islower, subwords.words()), key=lambda word: -used[word])

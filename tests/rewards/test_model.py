@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 
 import mtm_tf
 from mtm_tf import MtmError
@@ -39,18 +40,24 @@ def their_outputs(transformers, name, texts):
 @pytest.fixture(scope="module")
 def checkpoint(transformers, tmp_path_factory):
     """Writes a small classifier with random weights and a real tokenizer."""
-    tokenizers = {"bert": "google-bert/bert-base-cased", "roberta": "FacebookAI/roberta-base"}
+    tokenizers = {
+        "bert": "google-bert/bert-base-cased",
+        "roberta": "FacebookAI/roberta-base",
+        "xlm-roberta": "FacebookAI/xlm-roberta-base",
+    }
 
     def write(kind, labels=3, auto=transformers.AutoModelForSequenceClassification):
         folder = tmp_path_factory.mktemp(kind)
         transformers.AutoTokenizer.from_pretrained(tokenizers[kind]).save_pretrained(folder)
+        if kind == "xlm-roberta":
+            hf_hub_download(tokenizers[kind], "sentencepiece.bpe.model", local_dir=folder)
         config = transformers.AutoConfig.from_pretrained(
             tokenizers[kind],
             hidden_size=16,
             num_hidden_layers=2,
             num_attention_heads=2,
             intermediate_size=24,
-            max_position_embeddings=66 if kind == "roberta" else 64,
+            max_position_embeddings=64 if kind == "bert" else 66,
             num_labels=labels,
         )
         randomise(auto.from_config(config)).save_pretrained(folder)
@@ -72,6 +79,18 @@ def test_outputs_match_transformers(transformers, checkpoint, kind, labels):
     predictions = load_classifier(folder)(texts)
     ours = [list(each.values()) if labels > 1 else [each] for each in predictions]
     np.testing.assert_allclose(ours, their_outputs(transformers, folder, texts), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+def test_transformers_reads_what_fine_tuning_writes(transformers, checkpoint, kind, tmp_path):
+    start = checkpoint(kind, auto=transformers.AutoModelForMaskedLM)
+    examples = [(f"{word} {n}", word) for word in ("good", "bad") for n in range(10)]
+    settings = {"training": {"min_steps": 3, "learning_rate": 0.05, "warmup_steps": 0}}
+    mtm_tf.train_classifier(start, examples, out=tmp_path, settings=settings)
+    predictions = load_classifier(tmp_path)(TEXTS)
+    assert list(predictions[0]) == ["bad", "good"]
+    theirs = their_outputs(transformers, tmp_path / "model", TEXTS)
+    np.testing.assert_allclose([list(each.values()) for each in predictions], theirs, atol=1e-5)
 
 
 def test_a_checkpoint_without_a_head_is_refused(transformers, checkpoint):

@@ -8,6 +8,7 @@ import yaml
 
 from mtm_tf import MtmError
 from mtm_tf.rewards import load_classifier
+from mtm_tf.rewards.meter import metered
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -105,3 +106,19 @@ def test_a_missing_key_or_slot_is_named(service, monkeypatch):
     monkeypatch.delenv("SERVICE_KEY")
     with pytest.raises(MtmError, match="environment variable SERVICE_KEY"):
         service()
+
+
+def test_a_failed_job_pays_only_for_the_rest_and_stores_no_key(server, service, tmp_path):
+    texts, cache = [f"good {n}" for n in range(5)], tmp_path / "answers"
+    answered = 200, {}, json.dumps({"results": ["pos", "pos"]})
+    server.script += [answered, (400, {}, "")]
+    with (
+        pytest.raises(MtmError, match="400"),
+        metered(service(batch_size=2), cache, "", 5) as meter,
+    ):
+        meter(texts)
+    with metered(service(batch_size=2), cache, "", 5) as meter:
+        assert len(meter(texts)) == meter.calls == 5
+    assert [body["inputs"] for *_, body in server.requests[2:]] == [texts[2:4], texts[4:]]
+    assert b"SECRET" not in cache.read_bytes()
+    assert b"good" not in cache.read_bytes()

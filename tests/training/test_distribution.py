@@ -73,3 +73,8 @@ def test_the_command_trains_on_two_workers(sample, tmp_path):
     run_two_workers(lambda _: command)
     first, second = read_json(tmp_path / "summary.json")["history"]
     assert second["loss"] < first["loss"]
+
+
+def test_the_policy_gradient_gives_the_same_update_on_two_devices(trained_run, tweets, tmp_path):
+    script = [sys.executable, "-m", "tests.training.two_devices"]
+    subprocess.run([*script, trained_run, tweets / "bert", tmp_path], cwd=ROOT, check=True)

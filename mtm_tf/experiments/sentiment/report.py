@@ -76,8 +76,9 @@ def _table_2(results: dict[str, Any], split: str, metric: str) -> Table:
     cells = {name: column for name, column in cells.items() if any(column)}
     notes = [
         f"Scores are {metric}, averaged over the seeds. Every choice was made on dev.",
-        f"± is a 95% bootstrap interval over the texts. Gain, over Generic, and lead are paired, on {split}.",
-        "The gap is from Generic to English. chrF is the first seed's, on the reference translations.",
+        f"± is a 95% bootstrap interval over the texts. Differences are paired, on {split}.",
+        "Gain is over Generic, and the gap is from Generic to English.",
+        "chrF is the first seed's, on the reference translations.",
     ]
     rows = list(map(list, zip(*cells.values(), strict=True)))
     return Table("Classification (after Tebbifakhr et al. 2019, Table 2)", list(cells), rows, notes)

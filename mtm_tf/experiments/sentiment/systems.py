@@ -113,7 +113,7 @@ class Systems:
     def predictions(
         self, examples: Sequence[Example], translator: Model | None, classifier: Model | None = None
     ) -> list[Prediction]:
-        """What a classifier, by default the English one, makes of the texts or their translations."""
+        """What a classifier, by default the English one, says of the texts or translations."""
         classifier, texts = classifier or self.classifier, [text for text, _ in examples]
         texts = self.translations(translator, texts) if translator else texts
 
