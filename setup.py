@@ -10,7 +10,7 @@ setup(
     long_description_content_type="text/markdown",
     python_requires=">=3.11,<3.13",
     packages=find_packages(include=["mtm_tf", "mtm_tf.*"]),
-    package_data={"": ["py.typed", "*.yaml", "*.jinja"]},
+    package_data={"": ["py.typed", "*.yaml", "*.jinja", "*.tsv"]},
     install_requires=[
         "absl-py>=2.1,<3",
         "babel>=2.14,<3",
@@ -27,6 +27,7 @@ setup(
         "numpy>=2,<2.5",
         "pooch>=1.8,<2",
         "pydantic>=2.9,<3",
+        "python-calamine>=0.12.0,<1",
         "pyyaml>=6,<7",
         "requests>=2.32,<3",
         "rich>=13.7,<16",
@@ -37,12 +38,15 @@ setup(
         "tensorflow>=2.22.1,<2.23",
         "tensorflow-datasets>=4.9.10,<4.10",
         "tensorflow-text>=2.22,<2.23",
+        "xlsxwriter>=3.2,<4",
     ],
     extras_require={
         "dev": [
             "import-linter>=2.1,<3",
             "mypy>=2.5,<2.6",
+            "openpyxl>=3.1,<4",
             "pytest>=9,<10",
+            "pytest-xdist>=3.6,<4",
             "ruff>=0.17,<0.18",
             "scikit-learn>=1.5,<2",
             "types-jmespath>=1,<2",

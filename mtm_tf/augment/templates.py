@@ -1,12 +1,20 @@
 """Sentence templates whose slots may name a grammatical case: `{x} {y:inessive} gertatzen da.`"""
 
-from collections.abc import Callable
+import re
 from dataclasses import dataclass
+from pathlib import Path
+from string import Formatter
+from typing import Any, TypeAlias
 
 from mtm_tf.augment import basque
+from mtm_tf.config.settings import read_yaml
+from mtm_tf.data.pairs import Languages, Pair
+from mtm_tf.errors import MtmError
 
-# A language with cases needs a function from a term and a case to the inflected term.
-_INFLECTORS: dict[str, Callable[[str, str], str]] = {"eu": basque.inflect}
+# A language with cases needs a module with `CASES` and `inflect(term, case)`.
+_GRAMMARS = {"eu": basque}
+
+Templates: TypeAlias = dict[str, list[Pair]]  # by relation
 
 
 @dataclass(frozen=True)
@@ -15,10 +23,46 @@ class _Slot:
     language: str
 
     def __format__(self, case: str) -> str:
-        return _INFLECTORS[self.language](self.term, case) if case else self.term
+        return _GRAMMARS[self.language].inflect(self.term, case) if case else self.term
 
 
 def fill(template: str, language: str, **terms: str) -> str:
     sentence = template.format(**{name: _Slot(term, language) for name, term in terms.items()})
     # A term such as pH or mRNA keeps its case.
     return sentence[0].upper() + sentence[1:] if sentence.split()[0].islower() else sentence
+
+
+def relation_key(name: str) -> str:
+    """Equal for `Procedure site - Direct` and `procedure_site_direct`."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def read_templates(path: str | Path | None, languages: Languages) -> Templates:
+    """A file laid out like the packaged `relations.yaml`, which is the default."""
+    if path is None and set(languages) != {"eu", "es"}:
+        raise MtmError(f"The packaged templates are for eu and es. Give templates for {languages}.")
+    path, templates = path or Path(__file__).with_name("relations.yaml"), {}
+    for relation, entries in read_yaml(path).items():
+        place = f"{path}, {relation}"
+        templates[relation_key(str(relation))] = [
+            (_checked(entry, languages.source, place), _checked(entry, languages.target, place))
+            for entry in (entries if isinstance(entries, list) else [entries])
+        ]
+    return {relation: pairs for relation, pairs in templates.items() if pairs}
+
+
+def _checked(entry: Any, language: str, place: str) -> str:
+    if not isinstance(entry, dict) or not isinstance(template := entry.get(language), str):
+        raise MtmError(f'{place}: each template needs a sentence, in quotes, under "{language}".')
+    try:
+        slots = {
+            (name, case) for _, name, case, _ in Formatter().parse(template) if name is not None
+        }
+    except ValueError:
+        raise MtmError(f"{place}: a brace is not closed.") from None
+    if {name for name, _ in slots} != {"x", "y"}:
+        raise MtmError(f"{place}: a sentence must have the slots {{x}} and {{y}}, and no others.")
+    known = _GRAMMARS[language].CASES if language in _GRAMMARS else {}
+    if unknown := [case for _, case in slots if case and case not in known]:
+        raise MtmError(f"{place}: {language} has no case '{unknown[0]}'.")
+    return template

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from mtm_tf.augment.dictionary import dictionary_pairs
-from mtm_tf.augment.ontology import ontology_pairs
+from mtm_tf.augment.ontology import Ontology, ontology_pairs
+from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli import options
 from mtm_tf.data.pairs import Languages, write_pairs
 from mtm_tf.errors import MtmError
@@ -15,19 +16,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(required=True, metavar="KIND")
 
     dictionary = kinds.add_parser("dictionary", help="a pair for each combination of synonyms")
-    dictionary.add_argument("--input", required=True, action="extend", nargs="+", metavar="PAIRS")
+    dictionary.add_argument("--input", metavar="PAIRS", **options.SEVERAL)
     dictionary.set_defaults(make=_dictionary)
 
     ontology = kinds.add_parser("ontology", help="sentences that state relations")
-    ontology.add_argument("--concepts", required=True, help="columns: id and the two languages")
-    ontology.add_argument("--relations", required=True, help="columns: source, relation, target")
+    ontology.add_argument("--concepts", help="columns: id and the two languages")
+    ontology.add_argument("--relations", help="columns: source, relation, target")
     ontology.add_argument(
         "--min_relation_count", type=int, default=0, help="use relations seen more often than this"
+    )
+    ontology.add_argument(
+        "--templates", metavar="FILE", help="default: the thesis's, for eu and es"
     )
     ontology.add_argument("--seed", type=int, default=1)
     ontology.set_defaults(make=_ontology)
 
     for kind in dictionary, ontology:
+        kind.add_argument("--snomed", metavar="DIR", help="RF2 release folders", **options.SEVERAL)
+        kind.add_argument(
+            "--terms", help="for --snomed; columns: id and the language that it lacks"
+        )
+        kind.add_argument("--synonyms", action="store_true", help="not only its preferred terms")
         options.add_languages(kind)
         kind.add_argument("--output", metavar="FILE", help="default: standard output")
 
@@ -41,26 +50,41 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    inputs = arguments.input if "input" in arguments else [arguments.concepts, arguments.relations]
-    options.refuse_to_overwrite(arguments.output, inputs)
+    given = vars(arguments)
+    tables = [given.get(name) for name in ("concepts", "relations", "terms", "templates")]
+    options.refuse_to_overwrite(arguments.output, [*given.get("input", []), *tables])
     say(f"Wrote {arguments.make(arguments)} pairs.")
 
 
 def _dictionary(arguments: Namespace) -> int:
     languages = Languages(arguments.source_lang, arguments.target_lang)
-    return write_pairs(arguments.output, dictionary_pairs(arguments.input, languages), languages)
+    if not (arguments.input or arguments.snomed):
+        raise MtmError("Give --input or --snomed.")
+    pairs = dictionary_pairs(arguments.input, languages) if arguments.input else []
+    if arguments.snomed:
+        pairs += _snomed(arguments, languages).term_pairs()
+    return write_pairs(arguments.output, dict.fromkeys(pairs), languages)
 
 
 def _ontology(arguments: Namespace) -> int:
     languages = Languages(arguments.source_lang, arguments.target_lang)
+    tables = arguments.concepts, arguments.relations
+    if all(tables) and not arguments.snomed:
+        ontology = Ontology.read(*tables, languages)
+    elif arguments.snomed and not any(tables):
+        ontology = _snomed(arguments, languages)
+    else:
+        raise MtmError("Give either --concepts and --relations, or --snomed.")
     pairs = ontology_pairs(
-        arguments.concepts,
-        arguments.relations,
-        languages,
-        arguments.min_relation_count,
-        arguments.seed,
+        ontology, arguments.min_relation_count, arguments.seed, arguments.templates
     )
     return write_pairs(arguments.output, pairs, languages)
+
+
+def _snomed(arguments: Namespace, languages: Languages) -> Ontology:
+    if not arguments.terms:
+        raise MtmError("--snomed needs --terms, a table of terms by concept id.")
+    return read_snomed(Release(arguments.snomed), arguments.terms, languages, arguments.synonyms)
 
 
 def _backtranslate(arguments: Namespace) -> int:

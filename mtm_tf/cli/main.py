@@ -2,7 +2,17 @@
 
 from collections.abc import Sequence
 
-from mtm_tf.cli import adapt, augment, classifier, classify, evaluate, export, train, translate
+from mtm_tf.cli import (
+    adapt,
+    augment,
+    classifier,
+    classify,
+    evaluate,
+    export,
+    rate,
+    train,
+    translate,
+)
 from mtm_tf.terminal import Parser, command
 
 _VERBS = {
@@ -13,6 +23,7 @@ _VERBS = {
     "classify": classify,
     "evaluate": evaluate,
     "augment": augment,
+    "rate": rate,
     "export": export,
 }
 

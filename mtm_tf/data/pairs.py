@@ -57,7 +57,7 @@ def write_pairs(path: str | Path | None, pairs: Iterable[Pair], languages: Langu
 
 
 def require_tsv_name(path: str | Path | None) -> None:
-    if path and file_format(path) in (".csv", ".jsonl"):
+    if path and file_format(path) in (".csv", ".jsonl", ".xlsx"):
         raise MtmError(f"Pairs are written tab-separated: name {path} with .tsv.")
 
 

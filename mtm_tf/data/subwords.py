@@ -75,10 +75,11 @@ class Subwords(tf.Module):
             raise
         return cls(Vocabulary(model.getvalue()))
 
-    def words(self) -> list[str]:
-        """The pieces that are words on their own, in the order of their ids."""
-        texts = (text.decode(errors="replace") for text in self._texts[self.starts_word])
-        return [text[1:] for text in texts if text[1:].isalpha()]
+    def words(self) -> dict[int, str]:
+        """The pieces that are lower-case words on their own, by id."""
+        ids = np.flatnonzero(self.starts_word).tolist()
+        texts = {index: self._texts[index][1:].decode(errors="replace") for index in ids}
+        return {index: text for index, text in texts.items() if text.isalpha() and text.islower()}
 
     def encode(self, texts: tf.Tensor) -> tf.RaggedTensor:
         return self._source.split(texts)

@@ -1,4 +1,4 @@
-"""Rows of TSV and CSV files."""
+"""Rows of TSV, CSV and Excel files."""
 
 import csv
 import re
@@ -20,10 +20,12 @@ def file_format(path: str | Path) -> str:
 def read_rows(path: str | Path) -> Iterator[tuple[int, list[str]]]:
     """The line number and tidied cells of each row that is not empty.
 
-    A `.csv` file has commas, semicolons or tabs. Any other file has tabs.
+    A `.csv` file has commas, semicolons or tabs. Of an `.xlsx` file, the first sheet is read. Any
+    other file has tabs.
     """
     require_rereadable(path)
-    for number, row in _read_csv(path) if file_format(path) == ".csv" else _read_tsv(path):
+    read = {".csv": _read_csv, ".xlsx": _read_xlsx}.get(file_format(path), _read_tsv)
+    for number, row in read(path):
         if any(cells := [tidy(cell) for cell in row]):
             yield number, cells
 
@@ -58,6 +60,23 @@ def _read_csv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
             number = reader.line_num + 1
     except csv.Error as error:
         raise MtmError(f"{path}, line {number}: broken CSV quoting ({error}).") from None
+
+
+def _read_xlsx(path: str | Path) -> Iterator[tuple[int, list[str]]]:
+    # Late, because most files are not workbooks.
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with Path(path).open("rb") as file:
+            sheet = CalamineWorkbook.from_filelike(
+                file, load_merged_cells=False
+            ).get_sheet_by_index(0)
+            rows = sheet.to_python(skip_empty_area=False)
+    except CalamineError:
+        raise MtmError(f"{path} is not an Excel workbook, or is damaged.") from None
+    # A workbook stores 3 as 3.0.
+    cells = ([f"{c:.15g}" if isinstance(c, float) else str(c) for c in row] for row in rows)
+    return enumerate(cells, 1)
 
 
 def read_header(rows: Iterator[tuple[int, list[str]]]) -> tuple[int, list[str]]:

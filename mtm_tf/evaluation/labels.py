@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtm_tf.data.labelled import label_key
-from mtm_tf.evaluation.metrics import RESAMPLES, Score
+from mtm_tf.evaluation.bootstrap import RESAMPLES, margin, resampled_counts
+from mtm_tf.evaluation.metrics import Score
 from mtm_tf.rewards.predictions import Prediction, top_label
 from mtm_tf.rewards.tasks import Regression, Task
 
@@ -29,18 +30,15 @@ def compare(
 
     The interval resamples the texts, the same ones for every run.
     """
-    count = len(gold)
-    resamples = np.random.default_rng(0).multinomial(count, [1 / count] * count, RESAMPLES)
-    counts = np.vstack([np.ones(count), resamples])
+    counts = resampled_counts(len(gold))
 
     def mean(system: Sequence[Sequence[Prediction]]) -> np.ndarray:
         return np.mean([_scores(task, run, gold, counts) for run in system], axis=0)
 
     value, *spread = mean(runs) - (mean(baseline) if baseline else 0)
-    low, high = np.percentile(spread, [2.5, 97.5])
     as_far = np.sum(np.abs(np.array(spread) - value) >= abs(value))
     p_value = float(as_far + 1) / (RESAMPLES + 1) if baseline else None
-    return Score(float(value), float(high - low) / 2, p_value, metric_name(task))
+    return Score(float(value), margin(spread), p_value, metric_name(task))
 
 
 def _scores(

@@ -10,8 +10,8 @@ from sacrebleu.metrics.base import Metric
 from sacrebleu.significance import PairedTest
 
 from mtm_tf.errors import MtmError
+from mtm_tf.evaluation.bootstrap import RESAMPLES
 
-RESAMPLES = 1000
 METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 
 

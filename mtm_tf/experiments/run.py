@@ -8,12 +8,14 @@ from typing import get_args
 from mtm_tf.config.schema import Scale
 from mtm_tf.config.settings import parse_assignments
 from mtm_tf.experiments.eu_es_backtranslation import experiment as eu_es_backtranslation
+from mtm_tf.experiments.eu_es_hyperparameters import experiment as eu_es_hyperparameters
 from mtm_tf.experiments.sentiment import experiment as sentiment
 from mtm_tf.terminal import Parser, command
 
 # Each name's description and function.
 _EXPERIMENTS: dict[str, tuple[str | None, Callable[..., None]]] = {
     "eu_es_backtranslation": (eu_es_backtranslation.__doc__, eu_es_backtranslation.run),
+    "eu_es_hyperparameters": (eu_es_hyperparameters.__doc__, eu_es_hyperparameters.run),
     "de_en_sentiment": (sentiment.__doc__, partial(sentiment.run, "de")),
     "it_en_sentiment": (sentiment.__doc__, partial(sentiment.run, "it")),
 }

@@ -10,7 +10,7 @@ from mtm_tf.data.labelled import Example, by_label, label_key, numbers
 from mtm_tf.errors import MtmError
 from mtm_tf.rewards.predictions import MIXED_ANSWERS, Prediction
 
-_REGRESSION_LEVELS = 5
+REGRESSION_LEVELS = 5
 _MOST_LABELS_SHOWN = 20
 
 
@@ -63,7 +63,7 @@ def infer_task(examples: Sequence[Example], answers: Sequence[Prediction]) -> Ta
 
 
 def regression(examples: Sequence[Example]) -> Regression:
-    shares = np.linspace(0, 1, _REGRESSION_LEVELS)
+    shares = np.linspace(0, 1, REGRESSION_LEVELS)
     levels = np.quantile(np.unique(numbers(examples)), shares, method="nearest")
     return Regression(tuple(label_key(str(level)) for level in np.unique(levels)))
 

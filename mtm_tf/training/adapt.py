@@ -22,6 +22,7 @@ from mtm_tf.model_folder import ModelFolder, Weights
 from mtm_tf.pretrained import open_model
 from mtm_tf.rewards import check_labels, load_classifier
 from mtm_tf.rewards.meter import metered
+from mtm_tf.rewards.tasks import REGRESSION_LEVELS
 from mtm_tf.terminal import load_tensorflow, say
 from mtm_tf.training.cluster import require_one_machine
 from mtm_tf.training.folder import refuse_foreign_folder, refuse_other_run
@@ -82,7 +83,13 @@ class Adaptation:
     def most_calls(self) -> int:
         """A bound, reached only if no two outputs were ever the same."""
         calls, policy = self._calls_before_training(), self.config.policy
-        for phase in self.config.warm_start, policy:
+        if (warm := self.config.warm_start).epochs:
+            labels = by_label(self.train + self.dev)
+            # Labels that are not whole numbers can only be a regression's.
+            levels = any((number(label) or 0) % 1 for label in labels)
+            outputs = REGRESSION_LEVELS if levels else len(labels)
+            calls += outputs * (warm.max_words - 1) * warm.extensions
+        for phase in warm, policy:
             if phase.epochs:
                 schedule = phase.schedule(len(self.train))
                 calls += len(self.dev) * math.ceil(schedule.steps / schedule.evaluate_every)
@@ -139,10 +146,9 @@ class Adaptation:
         return summary
 
     def _calls_before_training(self) -> int:
-        labels, warm = len(self.label_names()), self.config.warm_start
-        # A regression, whose labels are numbers, looks for outputs at five levels.
-        extensions = max(labels, 5) * (warm.max_words - 1) * warm.extensions
-        return len(self.dev) + labels + (warm.probes + extensions if warm.epochs else 0)
+        """Without the phrases that a warm start tries only while there are calls to spare."""
+        names, warm = len(self.label_names()), self.config.warm_start
+        return len(self.dev) + names + (warm.probes if warm.epochs else 0)
 
     def label_names(self) -> list[str]:
         """The labels that are words."""

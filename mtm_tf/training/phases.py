@@ -103,23 +103,21 @@ class _Phases:
         self._frozen = Translator.from_folder(job.start)
         self._card = job.start.card.replace(search={**job.config.search, "n_best": 1})
         self._dev_texts = [text for text, _ in job.dev]
-        self._translations = self._frozen.translate(
-            self._dev_texts, **self._card.search.model_dump()
-        )
+        translations = self._frozen.translate(self._dev_texts, **self._card.search.model_dump())
         # A label's own name is the likeliest text to make a classifier say that label.
-        answers = meter([*map(without_links, self._translations), *job.label_names()])
+        answers = meter([*map(without_links, translations), *job.label_names()])
         self.task = infer_task(job.train + job.dev, answers)
-        self._judge = Judge(job.dev, self._translations, meter, self.task, job.config)
+        self._judge = Judge(job.dev, translations, meter, self.task, job.config)
         # Training always leaves enough calls to score what it has trained.
         self._reward = Reward(partial(meter, reserve=len(job.dev)), self.task)
         weights = self._frozen.model.get_named_weights()
-        self.start = _Outcome("start", self._card, weights, self._judge.scores(self._translations))
+        self.start = _Outcome("start", self._card, weights, self._judge.scores(translations))
 
     def warm_start(self) -> _Outcome | None:
-        config, names = self._job.config.warm_start, self._job.label_names()
-        words = probe_words(self._frozen.subwords, names, self._translations, config.probes)
-        outputs = rewarded_outputs(self._reward, words, config)
+        config = self._job.config.warm_start
         translator = self._trainee(self.start.weights, self._job.config.whole_texts)
+        probes = probe_words(translator, self._job.train, self.task, config.probes)
+        outputs = rewarded_outputs(self._reward, probes, config)
         with self._strategy.scope():
             trainer = LikelihoodTrainer(
                 translator.model,

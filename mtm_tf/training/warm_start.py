@@ -4,52 +4,86 @@ MO-Reinforce ends up saying a few phrases that the classifier rewards, such as "
 thousands of calls. Asking the classifier about single words finds such phrases in a few hundred.
 """
 
-import re
-from collections import Counter
+import random
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 import tensorflow as tf
 
 from mtm_tf.config.adaptation import WarmStartConfig
 from mtm_tf.data.batches import Batch, pad_batch
-from mtm_tf.data.subwords import Subwords
+from mtm_tf.data.labelled import Example, number
+from mtm_tf.errors import BudgetSpent, MtmError
 from mtm_tf.rewards.reward import Reward
+from mtm_tf.rewards.tasks import Task
 from mtm_tf.translator import Translator
 
-# A plainer word that is rewarded almost as well is easier to learn.
+_TEXTS_FOR_PROBES = 512
+# A more favoured word wins if it is rewarded almost as well.
 _AS_GOOD = 0.03
 _GOOD_ENOUGH = 0.9
 
 
 def probe_words(
-    subwords: Subwords, labels: Sequence[str], translations: Sequence[str], count: int
-) -> list[str]:
-    """The labels' own names, then the vocabulary's words, those commonest in `translations` first.
+    translator: Translator, examples: Sequence[Example], task: Task, count: int
+) -> dict[str, list[str]]:
+    """For each label, the words that the translator favours most in that label's texts.
 
-    Taking only words of the vocabulary keeps names in users' text from becoming a model's answers.
+    It learns to say those with the least change. They are words of its vocabulary, so a name in
+    users' text cannot become a model's answer.
     """
-    names = subwords.decode(subwords.encode_target(tf.constant(labels, tf.string))).numpy()
-    sayable = [label for label, name in zip(labels, names, strict=True) if label == name.decode()]
-    used = Counter(word for text in translations for word in set(re.findall(r"\w+", text.lower())))
-    words = sorted(filter(str.islower, subwords.words()), key=lambda word: -used[word])
-    return list(dict.fromkeys([*sayable, *words]))[: len(sayable) + count]
+    subwords, words = translator.subwords, translator.subwords.words()
+    examples = random.Random(0).sample(examples, min(len(examples), _TEXTS_FOR_PROBES))
+    scores, text_of_row = _opening_scores(translator, [text for text, _ in examples], list(words))
+    scores -= scores.mean(axis=1, keepdims=True)
+    scores = (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-6)
+    labels = np.array([task.nearest_label(label) for _, label in examples])[text_of_row]
+    spelled, each = np.array(list(words.values())), max(count // len(task.labels), 1)
+
+    def favoured(label: str) -> list[str]:
+        own = spelled[np.argsort(-scores[labels == label].sum(axis=0))[:each]].tolist()
+        (name,) = subwords.decode(subwords.encode_target(tf.constant([label]))).numpy()
+        return own + ([label] if name.decode() == label and number(label) is None else [])
+
+    return {label: favoured(label) for label in task.labels}
+
+
+def _opening_scores(
+    translator: Translator, texts: Sequence[str], tokens: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log-probability that each segment's translation opens with each token, and its text."""
+    subwords = translator.subwords
+    source, layout = translator.prepare(tf.constant(texts), translator.card.search)
+    if not source.nrows():
+        raise MtmError("The training texts have no words that the translator can read.")
+
+    @tf.function(input_signature=[tf.RaggedTensorSpec([None, None], tf.int32)], autograph=False)
+    def score(rows: tf.RaggedTensor) -> tf.Tensor:
+        start = tf.fill([rows.nrows(), 1], subwords.start_id)
+        return tf.gather(translator.model(*subwords.pad_source(rows), start)[:, 0], tokens, axis=1)
+
+    batches = [score(source[first : first + 32]) for first in range(0, source.nrows(), 32)]
+    return np.concatenate(batches), layout.text_of_segment().numpy()
 
 
 def rewarded_outputs(
-    reward: Reward, words: Sequence[str], config: WarmStartConfig
+    reward: Reward, probes: Mapping[str, Sequence[str]], config: WarmStartConfig
 ) -> dict[str, str]:
-    """For each label, a short phrase of `words` that the classifier gives that label."""
+    """For each label, a short phrase that the classifier gives that label."""
 
     def best_phrase(label: str) -> str:
+        words = list(dict.fromkeys(chain(probes[label], *probes.values())))
         phrases, rewards = list(words), reward(words, [label] * len(words))
         promising = [words[i] for i in np.argsort(-rewards, kind="stable")[: config.extensions]]
         for _ in range(config.max_words - 1):
             if rewards.max() >= _GOOD_ENOUGH:
                 break
             longer = [f"{phrases[rewards.argmax()]} {word}" for word in promising]
-            phrases += longer
-            rewards = np.concatenate([rewards, reward(longer, [label] * len(longer))])
+            with suppress(BudgetSpent):
+                rewards = np.concatenate([rewards, reward(longer, [label] * len(longer))])
+                phrases += longer
         return phrases[np.argmax(rewards >= rewards.max() - _AS_GOOD)]
 
     return {label: best_phrase(label) for label in reward.task.labels}

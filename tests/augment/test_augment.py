@@ -4,7 +4,7 @@ from mtm_tf import MtmError, Translator
 from mtm_tf.augment import backtranslation
 from mtm_tf.augment.basque import inflect
 from mtm_tf.augment.dictionary import dictionary_pairs
-from mtm_tf.augment.ontology import ontology_pairs
+from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.data.lines import write_lines
 from mtm_tf.data.pairs import Languages, read_pairs
 
@@ -20,6 +20,12 @@ EU_ES = Languages("eu", "es")
         ("hezur", "hezurra|hezurrak|hezurraren|hezurrean"),
         ("ur", "ura|urak|uraren|urean"),
         ("heste lodi", "heste lodia|heste lodiak|heste lodiaren|heste lodian"),
+        ("gau", "gaua|gauak|gauaren|gauean"),
+        ("DNA", "DNA|DNAk|DNAren|DNAn"),
+        ("GIB", "GIBa|GIBak|GIBaren|GIBean"),
+        ("PCR", "PCRa|PCRak|PCRaren|PCRan"),
+        ("T5", "T5a|T5ak|T5aren|T5ean"),
+        ("COVID-19", "COVID-19a|COVID-19ak|COVID-19aren|COVID-19an"),
     ],
 )
 def test_basque_inflection(term, forms):
@@ -47,17 +53,36 @@ def ontology(tmp_path):
 
 
 def test_a_concept_gives_one_of_its_usable_relations_templates(ontology):
-    drawn = [ontology_pairs(*ontology, EU_ES, seed=seed) for seed in range(12)]
+    drawn = [ontology_pairs(Ontology.read(*ontology, EU_ES), seed=seed) for seed in range(12)]
     assert {pair for (pair,) in drawn} == {
         ("Pneumonia birikan gertatzen da.", "Neumonía ocurre en pulmón."),
         ("Pneumonia birikan aurkitzen da.", "Neumonía se encuentra en pulmón."),
     }
-    assert ontology_pairs(*ontology, EU_ES.reverse(), seed=0) == [drawn[0][0][::-1]]
+    assert ontology_pairs(Ontology.read(*ontology, EU_ES.reverse()), seed=0) == [drawn[0][0][::-1]]
+
+
+def test_templates_serve_another_language_pair(ontology, tmp_path):
+    write_lines(ontology[0], ["id\tde\ten", "1\tOtitis\totitis", "2\tOhr\tear"])
+    (path := tmp_path / "t.yaml").write_text(
+        'Finding site:\n- {de: "{x} betrifft: {y}.", en: "{x} affects the {y}."}'
+    )
+    german = Ontology.read(*ontology, Languages("de", "en"))
+    assert ontology_pairs(german, templates=path) == [
+        ("Otitis betrifft: Ohr.", "Otitis affects the ear.")
+    ]
+    for sentence, cause in (
+        ("{x} {y:dative}", "no case"),
+        ("{x.term} {y}", "slots"),
+        ("{x", "brace"),
+    ):
+        path.write_text(f'is_a: {{de: "{sentence}", en: "{{x}} {{y}}"}}')
+        with pytest.raises(MtmError, match=cause):
+            ontology_pairs(german, templates=path)
 
 
 def test_rare_relations_are_left_out(ontology):
     with pytest.raises(MtmError, match=r"min_relation_count \(1\)"):
-        ontology_pairs(*ontology, EU_ES, min_relation_count=1)
+        ontology_pairs(Ontology.read(*ontology, EU_ES), min_relation_count=1)
 
 
 def test_backtranslation_resumes_to_the_same_pairs(trained_run, pairs, tmp_path, monkeypatch):

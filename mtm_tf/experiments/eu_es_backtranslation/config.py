@@ -40,6 +40,7 @@ class LadderConfig(Settings):
     rungs: Rungs = Rungs()
     from_scratch: bool = False
     min_relation_count: NonNegativeInt = 0
+    all_synonyms: bool = False
     backtranslation: Backtranslation = Backtranslation()
     score_test: bool = True
     show_examples: bool = False

@@ -5,14 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from mtm_tf.experiments.domain.inputs import opened, print_plan
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
 from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder
-from mtm_tf.experiments.manifest import DataFiles
 from mtm_tf.experiments.sample import sample_notice
-from mtm_tf.experiments.sample.clinic import write_sample
-from mtm_tf.files import locked, private_folder, write_json
+from mtm_tf.files import write_json
 
 
 def run(
@@ -25,14 +22,11 @@ def run(
 ) -> None:
     is_sample = data == "sample"
     config = LadderConfig.load(scale, {"show_examples": is_sample, **overrides})
-    files = None if is_sample else DataFiles.find(Path(data), data_dir)
     if dry_run:
-        plan = {"out": str(out), "data": files.locations if files else data, **config.model_dump()}
-        print(yaml.safe_dump(plan, sort_keys=False))
+        print_plan(data, data_dir, config, out)
         return
 
-    with locked(out):
-        files = files or DataFiles.find(write_sample(private_folder(out / "text") / "sample"), None)
+    with opened(data, data_dir, out) as files:
         ladder = Ladder(config, files, out)
         trained = ladder.climb()
 

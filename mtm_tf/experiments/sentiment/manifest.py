@@ -14,7 +14,7 @@ from mtm_tf.data.labelled import Columns, Example, label_key, read_labelled
 from mtm_tf.data.lines import read_lines
 from mtm_tf.data.pairs import Languages, Pair, read_pairs
 from mtm_tf.errors import MtmError
-from mtm_tf.experiments.manifest import locate
+from mtm_tf.experiments.locations import locate
 
 
 def _sources(value: Any) -> Any:

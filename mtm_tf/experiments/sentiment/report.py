@@ -8,7 +8,7 @@ from typing import Any
 from mtm_tf.evaluation.metrics import Score
 from mtm_tf.evaluation.report import Plot, Report
 from mtm_tf.evaluation.tables import Table
-from mtm_tf.experiments.manifest import checksum_table
+from mtm_tf.experiments.locations import checksum_table
 
 _METRICS = {"f1": "macro-F1", "closeness": "closeness (100 less the mean error in % of the range)"}
 

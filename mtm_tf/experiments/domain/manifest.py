@@ -1,18 +1,17 @@
 """A manifest names a domain's files by their role."""
 
 import glob
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
+from mtm_tf.augment.snomed import Release
 from mtm_tf.config.settings import Settings, read_yaml
-from mtm_tf.data.downloads import download, is_url
 from mtm_tf.data.pairs import Languages
 from mtm_tf.errors import MtmError
-from mtm_tf.evaluation.tables import Table
+from mtm_tf.experiments.locations import locate
 from mtm_tf.files import checksum
 
 
@@ -28,15 +27,28 @@ class Ontology(Settings):
     relations: str
 
 
+class Snomed(Settings):
+    release: Annotated[Locations, Field(min_length=1)]
+    terms: str
+
+
 class Manifest(Settings):
     source_lang: str
     target_lang: str
     general: Annotated[Locations, Field(min_length=1)]
     dictionary: Locations = Field(default_factory=list)
     ontology: Ontology | None = None
+    snomed: Snomed | None = None
+    templates: Locations = Field(default_factory=list, max_length=1)
     monolingual: Locations = Field(default_factory=list)
     dev: Annotated[Locations, Field(min_length=1)]
     test: Locations = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _one_ontology(self) -> Self:
+        if self.ontology and self.snomed:
+            raise ValueError("name either ontology or snomed")
+        return self
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,7 @@ class DataFiles:
     @classmethod
     def find(cls, path: Path, data_dir: Path | None) -> "DataFiles":
         manifest, root = Manifest.resolve(read_yaml(path), origin=path), data_dir or path.parent
-        roles = manifest.model_dump(exclude={"source_lang", "target_lang"})
+        roles = manifest.model_dump(exclude={"source_lang", "target_lang", "snomed"})
         roles["ontology"] = list((roles["ontology"] or {}).values())
         locations: dict[str, list[str]] = {}
         checksums: dict[str, dict[str, str]] = {}
@@ -59,21 +71,12 @@ class DataFiles:
                 location, digest = locate(name, root)
                 locations.setdefault(role, []).append(location)
                 checksums.setdefault(role, {})[name] = digest
+        if snomed := manifest.snomed:
+            folders = [root / folder for folder in snomed.release]
+            locations["snomed"] = list(map(str, [root / snomed.terms, *folders]))
+            read = [root / snomed.terms, *Release(folders).all_files()]
+            checksums["snomed"] = {file.name: checksum(file) for file in read}
         return cls(Languages(manifest.source_lang, manifest.target_lang), locations, checksums)
-
-
-def locate(name: str, root: Path, pins: Mapping[str, str] | None = None) -> tuple[str, str]:
-    """Where a reader finds a manifest's file, file pair or download, and its checksum."""
-    if name.startswith("tfds://"):
-        return name, "TensorFlow Datasets"
-    parts = [name] if not is_url(name) and (root / name).exists() else name.split(",")
-    paths = [download(part, pins or {}) if is_url(part) else root / part for part in parts]
-    return ",".join(map(str, paths)), ",".join(map(checksum, paths))
-
-
-def checksum_table(checksums: Mapping[str, Mapping[str, str]]) -> Table:
-    rows = [[role, *file] for role, files in checksums.items() for file in files.items()]
-    return Table("Data", ["role", "file", "SHA-256"], rows)
 
 
 def _expand(pattern: str, root: Path) -> list[str]:

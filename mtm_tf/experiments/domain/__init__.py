@@ -1,0 +1,1 @@
+"""What the Basque-Spanish experiments share: their data, training and translating."""

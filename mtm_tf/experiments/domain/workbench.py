@@ -1,0 +1,112 @@
+"""The stages that gather a manifest's pairs, train on them and translate its dev and test sets."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mtm_tf.config.schema import RunConfig
+from mtm_tf.data.lines import read_lines, write_lines
+from mtm_tf.data.pairs import Corpus, Languages, Pair, read_pairs, write_pairs
+from mtm_tf.errors import MtmError
+from mtm_tf.experiments.domain.manifest import DataFiles
+from mtm_tf.experiments.stages import Stage, Stages
+from mtm_tf.terminal import load_tensorflow
+from mtm_tf.training.run import train
+
+PAIRS = "pairs.tsv"
+
+
+@dataclass(frozen=True)
+class System:
+    """A trained model, and the one whose training it continued."""
+
+    languages: Languages
+    stage: Stage
+    parent: "System | None"
+
+    @property
+    def updates(self) -> int:
+        return self.stage.result["steps"] + (self.parent.updates if self.parent else 0)
+
+
+class Workbench:
+    def __init__(self, files: DataFiles, out: Path, score_test: bool) -> None:
+        self.files, self.stages = files, Stages(out)
+        self.data: dict[str, Stage] = {}
+        for role in "dev", "test", "general":
+            self.gather(role, partial(self._read, role), [role])
+        self.scored_splits = ["dev", "test"] if score_test and "test" in self.data else ["dev"]
+
+    def gather(
+        self,
+        name: str,
+        make: Callable[[], Iterable[Pair]],
+        roles: Sequence[str],
+        settings: object = None,
+    ) -> None:
+        """Stores the pairs that `make` gives from the files of `roles`, if the manifest has any."""
+
+        def write(folder: Path) -> int:
+            if count := write_pairs(folder / PAIRS, make(), self.files.languages):
+                return count
+            raise MtmError(f"The manifest's {name} files have no pairs.")
+
+        if read := [file for role in roles for file in self.files.checksums.get(role, {}).items()]:
+            self.data[name] = self.stages.text(name, [self.files.languages, read, settings], write)
+
+    def pairs(self, split: str, languages: Languages) -> list[Pair]:
+        return list(read_pairs(self.data[split].folder / PAIRS, languages))
+
+    def train(
+        self,
+        name: str,
+        languages: Languages,
+        run: RunConfig,
+        weights: dict[str, float],
+        parent: System | None = None,
+    ) -> System:
+        """`weights` says which roles' pairs to train on, and how often each."""
+
+        def fit(folder: Path) -> dict:
+            started = time.monotonic()
+            summary = train(
+                [
+                    Corpus(self.data[role].folder / PAIRS, weight)
+                    for role, weight in weights.items()
+                ],
+                source_lang=languages.source,
+                target_lang=languages.target,
+                out=folder,
+                dev=self.data["dev"].folder / PAIRS,
+                test=[self.data["test"].folder / PAIRS] if "test" in self.data else [],
+                init=parent.stage.folder if parent else None,
+                settings=run.model_dump(),
+            )
+            return {**summary, "seconds": time.monotonic() - started}
+
+        read = [self.data[role].key for role in (*weights, "dev", "test") if role in self.data]
+        inputs = run.model_dump(), read, weights, parent.stage.key if parent else None
+        return System(languages, self.stages.model(name, inputs, fit), parent)
+
+    def translations(self, system: System, split: str, **search: Any) -> list[str]:
+        def translate(folder: Path) -> None:
+            load_tensorflow()
+            from mtm_tf.translator import Translator
+
+            translator = Translator.load(system.stage.folder)
+            for name in splits:
+                sources = [source for source, _ in self.pairs(name, system.languages)]
+                write_lines(folder / f"{name}.txt", translator.translate(sources, **search))
+
+        splits = self.scored_splits
+        inputs = system.stage.key, [self.data[name].key for name in splits], *search.items()
+        stage = self.stages.text(f"{system.stage.folder.stem}.translations", inputs, translate)
+        return list(read_lines(stage.folder / f"{split}.txt"))
+
+    def _read(self, role: str) -> Iterable[Pair]:
+        locations = self.files.locations[role]
+        pairs = (pair for each in locations for pair in read_pairs(each, self.files.languages))
+        return (pair for pair in pairs if all(pair))

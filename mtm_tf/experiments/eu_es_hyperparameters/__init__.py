@@ -1,0 +1,1 @@
+"""The one-at-a-time search of Soto (2018), section 4.1."""
