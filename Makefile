@@ -11,7 +11,7 @@ run: install
 	$(BIN)/python -m mtm_tf.experiments.run --exp=eu_es_backtranslation $(ARGS)
 
 test: install
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -14,6 +14,7 @@ setup(
     install_requires=[
         "absl-py>=2.1,<3",
         "babel>=2.14,<3",
+        "defusedxml>=0.7,<1",
         "filelock>=3.13,<5",
         "h5py>=3.11,<4",
         "huggingface_hub>=1,<3",
@@ -26,9 +27,11 @@ setup(
         # TensorFlow 2.22 does not import with the later NumPy that Python 3.12 would get.
         "numpy>=2,<2.5",
         "pooch>=1.8,<2",
-        "pydantic>=2.9,<3",
+        "pydantic>=2.12,<3",
         "python-calamine>=0.12.0,<1",
         "pyyaml>=6,<7",
+        "rapidfuzz>=3.9,<5",
+        "regex>=2024.4",
         "requests>=2.32,<3",
         "rich>=13.7,<16",
         "sacrebleu>=2.6,<2.7",

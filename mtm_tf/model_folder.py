@@ -10,6 +10,7 @@ import safetensors.numpy
 
 from mtm_tf.config.schema import ModelConfig, SearchConfig
 from mtm_tf.config.settings import Settings
+from mtm_tf.data.pairs import Languages
 from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, checksum, fingerprint, read_json, write_json
@@ -44,6 +45,10 @@ class ModelCard(Settings):
     model: ModelConfig
     search: SearchConfig = SearchConfig()
     purpose: Purpose | None = None
+
+    @property
+    def languages(self) -> Languages:
+        return Languages(self.source_lang, self.target_lang)
 
     def stored(self) -> dict[str, Any]:
         """Without an absent purpose, so that a model's fingerprint is the same in every release."""

@@ -1,4 +1,4 @@
-# The headline: Flan-T5-small on UMSAB. Paths are relative to --data_dir; docs/results.md has credits.
+# Flan-T5-small on UMSAB. Paths are relative to --data_dir, and docs/results.md has the credits.
 source_lang: de
 translator: hf://google/flan-t5-small
 references: de_en/ntrex/newstest2019-ref.deu.txt.gz,de_en/ntrex/newstest2019-src.eng.txt.gz
@@ -24,9 +24,14 @@ settings:
         train_embeddings: false
       tune:
         policy.learning_rate: [0.0001, 0.0003, 0.001]
-      budgets: [4000, 20000]
+      budgets: [4000]
       seeds: 3
     default:
-      budgets: [4000, 20000]
+      budgets: [4000]
       seeds: 3
+    faithful:
+      title: Faithful
+      recipe: faithful
+      budgets: [4000]
+  originals: {original: null}
   label_curve: {methods: []}

@@ -1,4 +1,4 @@
-# The headline: Flan-T5-small on UMSAB. Paths are relative to --data_dir; docs/results.md has credits.
+# Flan-T5-small on UMSAB. Paths are relative to --data_dir, and docs/results.md has the credits.
 source_lang: it
 translator: hf://google/flan-t5-small
 references: it_en/ntrex/newstest2019-ref.ita.txt.gz,it_en/ntrex/newstest2019-src.eng.txt.gz
@@ -13,3 +13,21 @@ train:
   limit: 772
 dev: sentiment/umsab/italian/val_text.txt.gz,sentiment/umsab/italian/val_labels.txt.gz
 test: sentiment/umsab/italian/test_text.txt.gz,sentiment/umsab/italian/test_labels.txt.gz
+settings:
+  methods:
+    reinforce: null
+    constant: null
+    mo_reinforce:
+      title: MO-Reinforce, tuned
+      settings:
+        policy: {optimizer: adam, clip_norm: 1, patience: 2}
+        train_embeddings: false
+      tune:
+        policy.learning_rate: [0.0001, 0.0003]
+      budgets: [4000]
+      seeds: 1
+    default:
+      budgets: [4000]
+      seeds: 3
+  originals: {original: null}
+  label_curve: {methods: []}

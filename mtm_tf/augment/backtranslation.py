@@ -10,7 +10,7 @@ from typing import Any
 import tensorflow as tf
 
 from mtm_tf.data.lines import chunks, read_lines, tidy
-from mtm_tf.data.pairs import Languages, read_pairs, require_tsv_name, write_pairs
+from mtm_tf.data.pairs import read_pairs, require_tsv_name, write_pairs
 from mtm_tf.data.sentences import normalise, split_sentences
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint, locked, private_folder
@@ -36,7 +36,7 @@ def backtranslate(
     require_tsv_name(out := Path(out))
     model = reverse_model if isinstance(reverse_model, ModelFolder) else open_model(reverse_model)
     config = model.card.search.replace(**{"n_best": 1, **search})
-    languages = Languages(model.card.source_lang, model.card.target_lang).reverse()
+    languages = model.card.languages.reverse()
     sentences = _distinct_sentences(monolingual, max_words)
     random.Random(config.seed).shuffle(sentences)
     sentences = sentences[:limit]
@@ -51,7 +51,7 @@ def backtranslate(
         for index, targets in enumerate(chunks(sentences, CHUNK_TEXTS)):
             parts.append(work / f"{fingerprint(key, targets)}.tsv")
             if not parts[-1].exists():
-                options = {**config.model_dump(), "seed": (config.seed + index) % 2**31}
+                options = {**dict(config), "seed": (config.seed + index) % 2**31}
                 sources = translator.translate(targets, **options)
                 write_pairs(parts[-1], zip(sources, targets, strict=True), languages)
             advance(len(targets))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-from mtm_tf.augment.dictionary import synonyms
 from mtm_tf.augment.templates import fill, read_templates, relation_key
+from mtm_tf.data.dictionary import synonyms
 from mtm_tf.data.pairs import Languages, Pair
 from mtm_tf.data.tables import read_columns
 from mtm_tf.errors import MtmError

@@ -9,9 +9,9 @@ from itertools import product
 from operator import itemgetter
 from pathlib import Path
 
-from mtm_tf.augment.dictionary import synonyms
 from mtm_tf.augment.ontology import Ontology
 from mtm_tf.augment.templates import relation_key
+from mtm_tf.data.dictionary import synonyms
 from mtm_tf.data.lines import read_lines, tidy
 from mtm_tf.data.pairs import Languages
 from mtm_tf.data.tables import read_header, read_numbered_columns, read_rows

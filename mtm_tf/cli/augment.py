@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from mtm_tf.augment.dictionary import dictionary_pairs
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli import options
+from mtm_tf.data.dictionary import dictionary_pairs
 from mtm_tf.data.pairs import Languages, write_pairs
 from mtm_tf.errors import MtmError
 from mtm_tf.terminal import load_tensorflow, say

@@ -4,21 +4,39 @@ import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+from mtm_tf.aids.glossary import Glossary
+from mtm_tf.cli.options import add_languages
 from mtm_tf.data.lines import read_lines
+from mtm_tf.data.pairs import Languages
+from mtm_tf.errors import MtmError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--hypotheses", required=True, action="extend", nargs="+", metavar="FILE")
     parser.add_argument("--references", required=True, metavar="FILE")
+    parser.add_argument("--source", metavar="FILE", help="to score the numbers that were kept")
+    parser.add_argument("--glossary", metavar="PAIRS", help="to score its terms too")
+    add_languages(parser, required=False)
     parser.add_argument("--json", action="store_true")
 
 
 def run(arguments: Namespace) -> None:
+    from mtm_tf.evaluation.accuracy import accuracies
     from mtm_tf.evaluation.metrics import METRIC_NAMES, evaluate
     from mtm_tf.evaluation.tables import Table
 
     systems = {path: list(read_lines(path)) for path in arguments.hypotheses}
-    results = evaluate(systems, list(read_lines(arguments.references)))
+    references = list(read_lines(arguments.references))
+    languages = Languages(arguments.source_lang, arguments.target_lang)
+    if arguments.glossary and not (arguments.source and all(languages)):
+        raise MtmError("--glossary needs --source, --source_lang and --target_lang.")
+    results = evaluate(systems, references)
+    if arguments.source:
+        if len(sources := list(read_lines(arguments.source))) != len(references):
+            raise MtmError(f"The source has {len(sources)} lines, not {len(references)}.")
+        glossary = arguments.glossary and Glossary.read(arguments.glossary, languages)
+        for name, scores in accuracies(systems, sources, languages, glossary).items():
+            results[name] |= scores
     if arguments.json:
         print(json.dumps(results, indent=2, default=asdict))
         return
@@ -28,5 +46,6 @@ def run(arguments: Namespace) -> None:
     ]
     first = results[arguments.hypotheses[0]]
     notes = ["± is a 95% bootstrap interval; p is the paired bootstrap against the first system."]
-    notes += [f"{METRIC_NAMES[metric]}: {score.signature}" for metric, score in first.items()]
-    print(Table("", ["system", *METRIC_NAMES.values()], rows, notes))
+    names = {metric: METRIC_NAMES.get(metric, f"{metric} kept, %") for metric in first}
+    notes += [f"{names[metric]}: {score.signature}" for metric, score in first.items()]
+    print(Table("", ["system", *names.values()], rows, notes))

@@ -1,6 +1,6 @@
 """Flags that several verbs share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from mtm_tf.errors import MtmError
 from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
 
-PAIRS = "a table, SOURCE_FILE,TARGET_FILE, JSON Lines or tfds://NAME"
+PAIRS = "a table, SOURCE_FILE,TARGET_FILE, JSON Lines, TMX, XLIFF, TBX, PO or tfds://NAME"
 CLASSIFIER = "a folder, hf://ID, SERVICE.yaml or module:function"
 SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
 
@@ -41,9 +41,9 @@ def settings(arguments: Namespace) -> dict[str, Any]:
     return merge(file, parse_assignments(arguments.set))
 
 
-def add_languages(parser: ArgumentParser) -> None:
-    parser.add_argument("--source_lang", required=True, help="a code such as eu")
-    parser.add_argument("--target_lang", required=True, help="a code such as es")
+def add_languages(parser: ArgumentParser, required: bool = True) -> None:
+    parser.add_argument("--source_lang", required=required, help="a code such as eu")
+    parser.add_argument("--target_lang", required=required, help="a code such as es")
 
 
 def add_model_and_search(parser: ArgumentParser, required: bool = True) -> None:
@@ -60,6 +60,9 @@ def add_model_and_search(parser: ArgumentParser, required: bool = True) -> None:
     group.add_argument("--temperature", type=float)
     group.add_argument("--top_k", type=int, help="sample among the K likeliest tokens")
     group.add_argument("--top_p", type=float, help="sample within this much probability")
+    group.add_argument(
+        "--keep_numbers", action=BooleanOptionalAction, help="redo a sentence that loses one"
+    )
     group.add_argument("--seed", type=int)
     group.add_argument("--batch_size", type=int, help="sentences searched together")
 

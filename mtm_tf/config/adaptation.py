@@ -20,6 +20,8 @@ from mtm_tf.errors import MtmError
 
 Objective = Literal["reinforce", "mo_reinforce", "rloo", "mrt"]
 Recipe = Literal["default", "faithful", "paper"]
+# A warm start asks about `probes` words at most this many times.
+WORD_ROUNDS = 4
 
 
 class EpochTraining(OptimizerConfig):

@@ -110,6 +110,8 @@ class SearchConfig(Settings):
     batch_size: PositiveInt = 64
     max_source_tokens: Annotated[int, Field(ge=8)] = 128
     max_length_ratio: PositiveFloat = 2.0
+    # Stored only when false, so that runs and models which lack it keep their fingerprints.
+    keep_numbers: bool = Field(default=True, exclude_if=bool)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

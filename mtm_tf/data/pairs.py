@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from mtm_tf.data.interchange import XML_FORMATS, read_po, read_xml
 from mtm_tf.data.lines import read_json_lines, read_lines, require_rereadable, tidy, write_lines
 from mtm_tf.data.tables import file_format, read_columns, read_header, read_rows
 from mtm_tf.errors import MtmError
@@ -38,13 +39,16 @@ class Corpus:
 
 
 def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
-    """Tidied pairs from a table, `SOURCE_FILE,TARGET_FILE`, JSON Lines or `tfds://NAME`."""
+    """Tidied pairs from `SOURCE_FILE,TARGET_FILE`, a file of a known format or `tfds://NAME`."""
     location = str(location)
     if location.startswith("tfds://"):
         return _read_tfds_pairs(location, languages)
     if is_file_pair(location):
         return read_file_pair(location)
-    if file_format(location) == ".jsonl":
+    if (kind := file_format(location)) in (*XML_FORMATS, ".po"):
+        pairs = (read_po if kind == ".po" else read_xml)(location, *languages)
+        return ((tidy(source), tidy(target)) for source, target in pairs)
+    if kind == ".jsonl":
         return _read_json_lines(location, languages)
     return _read_table(location, languages)
 
@@ -57,7 +61,7 @@ def write_pairs(path: str | Path | None, pairs: Iterable[Pair], languages: Langu
 
 
 def require_tsv_name(path: str | Path | None) -> None:
-    if path and file_format(path) in (".csv", ".jsonl", ".xlsx"):
+    if path and file_format(path) in (".csv", ".jsonl", ".xlsx", ".po", *XML_FORMATS):
         raise MtmError(f"Pairs are written tab-separated: name {path} with .tsv.")
 
 

@@ -21,6 +21,11 @@ class Layout(NamedTuple):
         return tf.gather(self.pieces.value_rowids(), self.piece_of_segment)
 
 
+def sentences(texts: tf.Tensor) -> tf.RaggedTensor:
+    """Each text's sentences, its links and the white space between them."""
+    return split_sentences(_cut_out(texts, rf"\s*(?:{LINK})\s*"))
+
+
 def prepare(
     texts: tf.Tensor, subwords: Subwords, max_tokens: int, whole_texts: bool = False
 ) -> tuple[tf.RaggedTensor, Layout]:
@@ -30,30 +35,36 @@ def prepare(
     reach the model, which could only lose them or invent something. With `whole_texts`, a text is
     not split into sentences, and what the model must not see follows the translation.
     """
-    protected = rf"\s*(?:{_protected_pattern(subwords.characters)})\s*"
-    marked = tf.strings.regex_replace(normalise(texts), protected, rf"{CUT}\0{CUT}")
+    protected = _protected_pattern(subwords.characters)
+    marked = _cut_out(texts, protected)
     pieces = _body_and_rest(marked, protected) if whole_texts else split_sentences(marked)
     has_letter = tf.strings.regex_full_match(pieces.values, r"(?s).*\pL.*")
     wanted = tf.where(has_letter & ~tf.strings.regex_full_match(pieces.values, protected))[:, 0]
-    sentences = subwords.encode(tf.gather(pieces.values, wanted))
-    segments, sentence_of_segment = _cut_long(sentences, subwords, max_tokens)
+    tokens = subwords.encode(tf.gather(pieces.values, wanted))
+    segments, sentence_of_segment = _cut_long(tokens, subwords, max_tokens)
     return segments, Layout(pieces, tf.gather(wanted, sentence_of_segment))
 
 
-def finish(tokens: tf.RaggedTensor, layout: Layout, subwords: Subwords) -> tf.Tensor:
-    """One text for each that `prepare` got, from the tokens of each translated segment."""
+def finish(tokens: tf.Tensor, lengths: tf.Tensor, layout: Layout, subwords: Subwords) -> tf.Tensor:
+    """`[texts, K]` strings, from K translations of each segment: `[segments, K, T]` tokens."""
     pieces, piece_of_segment = layout
-    segments = subwords.decode(tokens)
+    rows = tf.boolean_mask(tokens, tf.sequence_mask(lengths, tf.shape(tokens)[2]))
+    rows = tf.RaggedTensor.from_row_lengths(rows, tf.reshape(lengths, [-1]), validate=False)
+    segments = tf.reshape(subwords.decode(rows), tf.shape(lengths))
     count = tf.size(pieces.values, tf.int64)
     by_piece = tf.RaggedTensor.from_value_rowids(segments, piece_of_segment, count, validate=False)
-    translated = tf.strings.reduce_join(by_piece, axis=1, separator=" ")
-    chosen = tf.where(by_piece.row_lengths() > 0, translated, pieces.values)
-    return tf.strings.reduce_join(pieces.with_values(chosen), axis=1)
+    translated = tf.strings.unsorted_segment_join(segments, piece_of_segment, count, " ")
+    chosen = tf.where(by_piece.row_lengths()[:, None] > 0, translated, pieces.values[:, None])
+    return tf.strings.unsorted_segment_join(chosen, pieces.value_rowids(), pieces.nrows())
 
 
 def sum_by_text(values: tf.Tensor, layout: Layout) -> tf.Tensor:
     """Adds up a value of each segment, such as its score."""
     return tf.math.unsorted_segment_sum(values, layout.text_of_segment(), layout.pieces.nrows())
+
+
+def _cut_out(texts: tf.Tensor, pattern: str) -> tf.Tensor:
+    return tf.strings.regex_replace(normalise(texts), pattern, rf"{CUT}\0{CUT}")
 
 
 def _body_and_rest(marked: tf.Tensor, protected: str) -> tf.RaggedTensor:
@@ -71,7 +82,7 @@ def _body_and_rest(marked: tf.Tensor, protected: str) -> tf.RaggedTensor:
 def _protected_pattern(characters: str) -> str:
     known = "".join(rf"\x{{{ord(c):X}}}" for c in characters if c.isalnum() or c < _FIRST_EMOJI)
     word = r"[\pL\pM\pN]*"
-    return rf"{LINK}|{word}[^\PL{known}]{word}|[^\s\pL{known}]+"
+    return rf"\s*(?:{LINK}|{word}[^\PL{known}]{word}|[^\s\pL{known}]+)\s*"
 
 
 def _cut_long(

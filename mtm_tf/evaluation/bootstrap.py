@@ -17,3 +17,10 @@ def margin(resampled: Sequence[float]) -> float:
     """Half the width of the 95% interval."""
     low, high = np.percentile(resampled, [2.5, 97.5])
     return float(high - low) / 2
+
+
+def ratio(lines: Sequence[Sequence[float]]) -> tuple[float, float]:
+    """The sum of the lines' first numbers over that of their second, and its margin."""
+    amounts, totals = (resampled_counts(len(lines)) @ np.array(lines)).T
+    value, *spread = amounts / totals
+    return float(value), margin(spread)

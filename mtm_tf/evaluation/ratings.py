@@ -10,7 +10,7 @@ import numpy as np
 from mtm_tf.data.labelled import number
 from mtm_tf.data.tables import read_numbered_columns
 from mtm_tf.errors import MtmError
-from mtm_tf.evaluation.bootstrap import margin, resampled_counts
+from mtm_tf.evaluation.bootstrap import ratio
 from mtm_tf.evaluation.sheets import QUESTIONS
 from mtm_tf.files import read_json
 
@@ -103,10 +103,10 @@ def _ratings(rows: dict[str, Any], answers: dict[str, dict[str, float]]) -> Iter
 def _mean(ratings: Sequence[_Rating]) -> dict[str, float] | None:
     if not ratings:
         return None
-    lines, index = np.unique([rating.line for rating in ratings], return_inverse=True)
-    counts = resampled_counts(len(lines))[:, index]
-    value, *spread = counts @ [r.amount for r in ratings] / (counts @ [r.out_of for r in ratings])
-    return {"value": float(value), "margin": margin(spread)}
+    by_line: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(2))
+    for rating in ratings:
+        by_line[rating.line] += rating.amount, rating.out_of
+    return dict(zip(("value", "margin"), ratio(list(map(list, by_line.values()))), strict=True))
 
 
 def _by_translation(ratings: Iterable[_Rating]) -> Iterable[list[float]]:

@@ -24,6 +24,8 @@ def export_savedmodel(
     `classifier`, a folder or `hf://ID`, it also gives `label` and `probabilities`.
     """
     require_unused(Path(out))
+    if translator.glossary or translator.memory:
+        raise MtmError("A SavedModel cannot hold a glossary or a memory. Load the model without.")
     config = translator.card.search.replace(**{**search, "n_best": 1})
     module = tf.Module()
     module.model_weights = [weight.value for weight in translator.model.weights]
@@ -34,8 +36,7 @@ def export_savedmodel(
 
     @tf.function(input_signature=[tf.TensorSpec([None], tf.string, name="text")], autograph=False)
     def serve(text: tf.Tensor) -> dict[str, tf.Tensor]:
-        translations, _ = translator.translate_tensor(text, tf.constant([config.seed, 0]), config)
-        best = translations[:, 0]
+        best = translator.outputs(config, text, tf.constant([config.seed, 0])).translations[:, 0]
         return {"translation": best, **(_labels(best, labeller) if labeller else {})}
 
     with atomic(Path(out)) as draft:

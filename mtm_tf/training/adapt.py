@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from mtm_tf.config.adaptation import AdaptConfig
+from mtm_tf.config.adaptation import WORD_ROUNDS, AdaptConfig
 from mtm_tf.data.labelled import Columns, Example, Examples, by_label, number, train_and_dev
 from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
@@ -88,6 +88,7 @@ class Adaptation:
             # Labels that are not whole numbers can only be a regression's.
             levels = any((number(label) or 0) % 1 for label in labels)
             outputs = REGRESSION_LEVELS if levels else len(labels)
+            calls += WORD_ROUNDS * max(warm.probes, outputs) - warm.probes
             calls += outputs * (warm.max_words - 1) * warm.extensions
         for phase in warm, policy:
             if phase.epochs:
@@ -146,7 +147,7 @@ class Adaptation:
         return summary
 
     def _calls_before_training(self) -> int:
-        """Without the phrases that a warm start tries only while there are calls to spare."""
+        """Without what a warm start tries only while there are calls to spare."""
         names, warm = len(self.label_names()), self.config.warm_start
         return len(self.dev) + names + (warm.probes if warm.epochs else 0)
 

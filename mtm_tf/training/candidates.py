@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import tensorflow as tf
 
+from mtm_tf.text_graph import Found, TextGraph
 from mtm_tf.training.losses import policy_log_probs
-from mtm_tf.translator import Found, Translator
 
 # Smaller weights are rounding errors, or too small to be worth a backward pass.
 _NEGLIGIBLE = 1e-6
@@ -26,7 +26,7 @@ class Candidates(NamedTuple):
     weights: tf.Tensor  # [G, K]
 
     @classmethod
-    def of(cls, found: Found, translator: Translator) -> Self:
+    def of(cls, found: Found, translator: TextGraph) -> Self:
         tokens, lengths, log_probs = found.hypotheses
         real = tf.sequence_mask(lengths, tf.shape(tokens)[2])
         end_id = translator.subwords.end_id
@@ -59,7 +59,7 @@ class Candidates(NamedTuple):
         rows = np.flatnonzero(merged.any(axis=1)) if merged.any() else [0]
         return type(self)(*(tf.gather(each, rows) for each in self._replace(weights=merged)))
 
-    def rescore(self, translator: Translator) -> tf.Tensor:
+    def rescore(self, translator: TextGraph) -> tf.Tensor:
         """The log-probabilities, `[G, K]`, of the candidates with a weight. Others get 0."""
         # One is always taken, since a model cannot decode an empty batch.
         wanted = tf.tensor_scatter_nd_update(self.weights != 0, [[0, 0]], [True])

@@ -21,7 +21,7 @@ def token_losses(
     """The cross-entropy of each target token, `[B, T]`, with zeros for padding."""
     source, source_mask, target, target_mask = batch
     packing = Packing(target_mask)
-    previous = _shifted(target, start_id)
+    previous = shifted(target, start_id)
     readout = model.decode(model.encode(source, source_mask, dropout), previous, packing, dropout)
     return packing.unpack(
         readout.cross_entropy(model.embedding, packing.pack(target), label_smoothing)
@@ -32,7 +32,7 @@ def policy_log_probs(
     model: Seq2Seq, memory: Any, target: Tensor, mask: Tensor, limits: Tensor, rules: TokenRules
 ) -> Tensor:
     """The log-probability, `[B]`, that a search under `rules` samples each target."""
-    packing, previous = Packing(mask), _shifted(target, rules.start_id)
+    packing, previous = Packing(mask), shifted(target, rules.start_id)
     log_probs = rules.apply(
         model.decode(memory, previous, packing).log_probs(model.embedding),
         packing.pack(previous),
@@ -43,5 +43,5 @@ def policy_log_probs(
     return ops.sum(packing.unpack(chosen), axis=1)
 
 
-def _shifted(target: Tensor, start_id: int) -> Tensor:
+def shifted(target: Tensor, start_id: int) -> Tensor:
     return ops.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=start_id)

@@ -11,6 +11,7 @@ import tensorflow as tf
 from mtm_tf.config.adaptation import EpochTraining
 from mtm_tf.data.batches import BATCH_SPEC
 from mtm_tf.data.epochs import labelled_batches
+from mtm_tf.data.labelled import Example
 from mtm_tf.data.links import without_links
 from mtm_tf.evaluation.labels import metric_name
 from mtm_tf.model_folder import ModelCard, ModelFolder, Purpose, Weights
@@ -27,7 +28,7 @@ from mtm_tf.training.loop import TrainingLoop, tensorboard
 from mtm_tf.training.optimizers import build_optimizer
 from mtm_tf.training.policy import PolicyTrainer
 from mtm_tf.training.trainer import Trainer
-from mtm_tf.training.warm_start import output_batches, probe_words, rewarded_outputs
+from mtm_tf.training.warm_start import WarmStart
 from mtm_tf.translator import Translator
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ class _Phases:
         self._frozen = Translator.from_folder(job.start)
         self._card = job.start.card.replace(search={**job.config.search, "n_best": 1})
         self._dev_texts = [text for text, _ in job.dev]
-        translations = self._frozen.translate(self._dev_texts, **self._card.search.model_dump())
+        translations = self._frozen.translate(self._dev_texts, **dict(self._card.search))
         # A label's own name is the likeliest text to make a classifier say that label.
         answers = meter([*map(without_links, translations), *job.label_names()])
         self.task = infer_task(job.train + job.dev, answers)
@@ -116,8 +117,7 @@ class _Phases:
     def warm_start(self) -> _Outcome | None:
         config = self._job.config.warm_start
         translator = self._trainee(self.start.weights, self._job.config.whole_texts)
-        probes = probe_words(translator, self._job.train, self.task, config.probes)
-        outputs = rewarded_outputs(self._reward, probes, config)
+        warm = WarmStart(translator, self._reward, self._job.train, config)
         with self._strategy.scope():
             trainer = LikelihoodTrainer(
                 translator.model,
@@ -125,11 +125,10 @@ class _Phases:
                 accumulation=config.accumulation,
                 seed=self._job.config.seed,
             )
-        pairs = output_batches(translator, self._reward, outputs)
         update = distributed(trainer.train_step, self._strategy, BATCH_SPEC)
 
-        def step(columns: Sequence[Sequence[str]]) -> Mapping[str, Any]:
-            batch = pairs(*columns)
+        def step(examples: Sequence[Example]) -> Mapping[str, Any]:
+            batch = warm.batch(examples)
             return update(batch) if len(batch.source) else {"loss": 0.0}
 
         return self._run("warm_start", config, translator, trainer, step, dict)
@@ -144,7 +143,11 @@ class _Phases:
         def divergence() -> dict[str, float]:
             return {"kl": trainer.kl_from_start(self._dev_texts[:_TEXTS_FOR_KL])}
 
-        return self._run("policy", config, translator, trainer, trainer.train_step, divergence)
+        def step(examples: Sequence[Example]) -> Mapping[str, Any]:
+            texts, labels = zip(*examples, strict=True)
+            return trainer.train_step((texts, labels))
+
+        return self._run("policy", config, translator, trainer, step, divergence)
 
     def save(self, name: str, outcome: _Outcome) -> None:
         vocabulary = self._frozen.subwords.vocabulary
@@ -188,7 +191,7 @@ class _Phases:
         seed = job.config.seed + (len(self.history) << 31)
         loop = TrainingLoop(
             trainer=trainer,
-            step=lambda examples: step(tuple(zip(*examples, strict=True))),
+            step=step,
             batches_from=partial(
                 labelled_batches, job.train, config.texts_per_step, balanced, seed
             ),

@@ -62,7 +62,9 @@ def train_on(
 
     def score(weights: Weights) -> dict[str, float]:
         translator.model.set_named_weights(weights)
-        return quick_scores(translator.translate(sources, beam=1, n_best=1), references)
+        return quick_scores(
+            translator.translate(sources, beam=1, n_best=1, keep_numbers=False), references
+        )
 
     def save(name: str, weights: Weights) -> None:
         ModelFolder.write(out / name, card, weights, subwords.vocabulary)

@@ -5,102 +5,132 @@ thousands of calls. Asking the classifier about single words finds such phrases 
 """
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 
 import numpy as np
 import tensorflow as tf
 
-from mtm_tf.config.adaptation import WarmStartConfig
-from mtm_tf.data.batches import Batch, pad_batch
+from mtm_tf.config.adaptation import WORD_ROUNDS, WarmStartConfig
+from mtm_tf.data.batches import BATCH_SPEC, Batch, pad_batch
 from mtm_tf.data.labelled import Example, number
+from mtm_tf.data.lines import chunks
 from mtm_tf.errors import BudgetSpent, MtmError
 from mtm_tf.rewards.reward import Reward
-from mtm_tf.rewards.tasks import Task
+from mtm_tf.training.losses import shifted
 from mtm_tf.translator import Translator
 
-_TEXTS_FOR_PROBES = 512
+_TEXTS_FOR_PROBES, _TEXTS_FOR_BIAS, _BATCH_TEXTS = 512, 96, 32
+_BIAS_ROUNDS = 100
 # A more favoured word wins if it is rewarded almost as well.
 _AS_GOOD = 0.03
 _GOOD_ENOUGH = 0.9
 
 
-def probe_words(
-    translator: Translator, examples: Sequence[Example], task: Task, count: int
-) -> dict[str, list[str]]:
-    """For each label, the words that the translator favours most in that label's texts.
+class WarmStart:
+    """Finds an output for each label, and readies `translator` to learn them from `batch`."""
 
-    It learns to say those with the least change. They are words of its vocabulary, so a name in
-    users' text cannot become a model's answer.
-    """
-    subwords, words = translator.subwords, translator.subwords.words()
-    examples = random.Random(0).sample(examples, min(len(examples), _TEXTS_FOR_PROBES))
-    scores, text_of_row = _opening_scores(translator, [text for text, _ in examples], list(words))
-    scores -= scores.mean(axis=1, keepdims=True)
-    scores = (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-6)
-    labels = np.array([task.nearest_label(label) for _, label in examples])[text_of_row]
-    spelled, each = np.array(list(words.values())), max(count // len(task.labels), 1)
+    def __init__(
+        self,
+        translator: Translator,
+        reward: Reward,
+        examples: Sequence[Example],
+        config: WarmStartConfig,
+    ) -> None:
+        self._translator, self._reward, self._config = translator, reward, config
+        texts = tf.TensorSpec([None], tf.string)
+        self._pairs = tf.function(self._pair_up, input_signature=[texts] * 2, autograph=False)
+        self._scores = tf.function(self._log_probs, input_signature=[BATCH_SPEC], autograph=False)
 
-    def favoured(label: str) -> list[str]:
-        own = spelled[np.argsort(-scores[labels == label].sum(axis=0))[:each]].tolist()
-        (name,) = subwords.decode(subwords.encode_target(tf.constant([label]))).numpy()
-        return own + ([label] if name.decode() == label and number(label) is None else [])
+        shuffled = random.Random(0).sample(examples, len(examples))
+        words = self._favoured_words(shuffled[:_TEXTS_FOR_PROBES])
+        self._outputs = {label: self._rewarded_phrase(label, words) for label in words}
+        self._fit_output_bias(shuffled[:_TEXTS_FOR_BIAS])
 
-    return {label: favoured(label) for label in task.labels}
+    def batch(self, examples: Sequence[Example]) -> Batch:
+        """Each segment of the texts, with the output for its text's label."""
+        targets = [self._outputs[self._reward.task.nearest_label(label)] for _, label in examples]
+        return self._pairs([text for text, _ in examples], targets)[0]
 
+    def _favoured_words(self, examples: Sequence[Example]) -> dict[str, list[list[str]]]:
+        """For each label, its name and the words that best open its translations, round by round.
 
-def _opening_scores(
-    translator: Translator, texts: Sequence[str], tokens: Sequence[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The log-probability that each segment's translation opens with each token, and its text."""
-    subwords = translator.subwords
-    source, layout = translator.prepare(tf.constant(texts), translator.card.search)
-    if not source.nrows():
-        raise MtmError("The training texts have no words that the translator can read.")
+        The model learns to say those with the least change. They are words of its vocabulary, so
+        a name in users' text cannot become one of its answers.
+        """
+        subwords, task = self._translator.subwords, self._reward.task
+        words, openings, labels = subwords.words(), [], []
+        for part in chunks(examples, _BATCH_TEXTS):
+            batch, text_of_row = self._pairs([text for text, _ in part], [""] * len(part))
+            if len(text_of_row):
+                openings.append(self._scores(batch).numpy()[:, list(words)])
+                labels += [task.nearest_label(part[row].label) for row in text_of_row.numpy()]
+        if not openings:
+            raise MtmError("The training texts have no words that the translator can read.")
+        scores = np.concatenate(openings)
+        scores -= scores.mean(axis=1, keepdims=True)
+        scores = (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-6)
 
-    @tf.function(input_signature=[tf.RaggedTensorSpec([None, None], tf.int32)], autograph=False)
-    def score(rows: tf.RaggedTensor) -> tf.Tensor:
-        start = tf.fill([rows.nrows(), 1], subwords.start_id)
-        return tf.gather(translator.model(*subwords.pad_source(rows), start)[:, 0], tokens, axis=1)
+        def favoured(label: str) -> list[list[str]]:
+            order = np.argsort(-scores[np.array(labels) == label].sum(axis=0))
+            ranked = np.array(list(words.values()))[order].tolist()
+            (name,) = subwords.decode(subwords.encode_target(tf.constant([label]))).numpy()
+            names = [label] * (name.decode() == label and number(label) is None)
+            first, *others = chunks(ranked, max(self._config.probes // len(task.labels), 1))
+            return [first + names, *others[: WORD_ROUNDS - 1]]
 
-    batches = [score(source[first : first + 32]) for first in range(0, source.nrows(), 32)]
-    return np.concatenate(batches), layout.text_of_segment().numpy()
+        return {label: favoured(label) for label in task.labels}
 
+    def _rewarded_phrase(self, label: str, favoured: Mapping[str, list[list[str]]]) -> str:
+        """Tries further words, and then longer phrases, only while none is good enough."""
+        rewards: dict[str, float] = {}
 
-def rewarded_outputs(
-    reward: Reward, probes: Mapping[str, Sequence[str]], config: WarmStartConfig
-) -> dict[str, str]:
-    """For each label, a short phrase that the classifier gives that label."""
+        def ask(phrases: Sequence[str]) -> None:
+            if max(rewards.values(), default=0) < _GOOD_ENOUGH:
+                rewards.update(
+                    zip(phrases, self._reward(phrases, [label] * len(phrases)), strict=True)
+                )
 
-    def best_phrase(label: str) -> str:
-        words = list(dict.fromkeys(chain(probes[label], *probes.values())))
-        phrases, rewards = list(words), reward(words, [label] * len(words))
-        promising = [words[i] for i in np.argsort(-rewards, kind="stable")[: config.extensions]]
-        for _ in range(config.max_words - 1):
-            if rewards.max() >= _GOOD_ENOUGH:
-                break
-            longer = [f"{phrases[rewards.argmax()]} {word}" for word in promising]
-            with suppress(BudgetSpent):
-                rewards = np.concatenate([rewards, reward(longer, [label] * len(longer))])
-                phrases += longer
-        return phrases[np.argmax(rewards >= rewards.max() - _AS_GOOD)]
+        first, *further = favoured[label]
+        ask(list(chain(first, *(rounds[0] for rounds in favoured.values()))))
+        with suppress(BudgetSpent):
+            for words in further:
+                ask(words)
+            promising = sorted(rewards, key=rewards.__getitem__, reverse=True)
+            for _ in range(self._config.max_words - 1):
+                best = max(rewards, key=rewards.__getitem__)
+                ask([f"{best} {word}" for word in promising[: self._config.extensions]])
+        least = max(rewards.values()) - _AS_GOOD
+        return next(phrase for phrase, reward in rewards.items() if reward >= least)
 
-    return {label: best_phrase(label) for label in reward.task.labels}
+    def _fit_output_bias(self, examples: Sequence[Example]) -> None:
+        """Makes the outputs' tokens as likely as they are frequent, by iterative scaling.
 
+        Left to the gradient, that one large change would disturb every layer.
+        """
+        batches = [self.batch(part) for part in chunks(examples, _BATCH_TEXTS)]
+        if not (batches := [batch for batch in batches if len(batch.source)]):
+            return
+        gold = np.concatenate([batch.target[batch.target_mask] for batch in batches])
+        tokens, counts = np.unique(gold, return_counts=True)
+        probs = np.exp(np.concatenate(list(map(self._scores, batches))), dtype="float64")
+        own, rest = probs[:, tokens], np.delete(probs, tokens, axis=1).sum(axis=1, keepdims=True)
+        factors = np.ones(len(tokens))
+        for _ in range(_BIAS_ROUNDS):
+            scaled = own * factors
+            factors *= counts / (scaled / (rest + scaled.sum(axis=1, keepdims=True))).sum(axis=0)
+        bias = self._translator.model.embedding.bias
+        bias.assign(bias + np.bincount(tokens, np.log(factors), bias.shape[0]).astype("float32"))
 
-def output_batches(
-    translator: Translator, reward: Reward, outputs: Mapping[str, str]
-) -> Callable[[Sequence[str], Sequence[str]], Batch]:
-    """Gives a function from texts and labels to pairs: each segment with its label's output."""
-    subwords = translator.subwords
-
-    @tf.function(input_signature=[tf.TensorSpec([None], tf.string)] * 2, autograph=False)
-    def pairs(texts: tf.Tensor, targets: tf.Tensor) -> Batch:
+    def _pair_up(self, texts: tf.Tensor, targets: tf.Tensor) -> tuple[Batch, tf.Tensor]:
+        translator, subwords = self._translator, self._translator.subwords
         source, layout = translator.prepare(texts, translator.card.search)
-        target = subwords.encode_target(tf.gather(targets, layout.text_of_segment()))
-        return pad_batch(source, target, subwords)
+        text_of_row = layout.text_of_segment()
+        target = subwords.encode_target(tf.gather(targets, text_of_row))
+        return pad_batch(source, target, subwords), text_of_row
 
-    return lambda texts, labels: pairs(
-        tf.constant(texts), tf.constant([outputs[reward.task.nearest_label(x)] for x in labels])
-    )
+    def _log_probs(self, batch: Batch) -> tf.Tensor:
+        """`[N, V]`, at each real target position."""
+        previous = shifted(batch.target, self._translator.subwords.start_id)
+        return self._translator.model(batch.source, batch.source_mask, previous)[batch.target_mask]

@@ -3,8 +3,8 @@ import pytest
 from mtm_tf import MtmError, Translator
 from mtm_tf.augment import backtranslation
 from mtm_tf.augment.basque import inflect
-from mtm_tf.augment.dictionary import dictionary_pairs
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
+from mtm_tf.data.dictionary import dictionary_pairs
 from mtm_tf.data.lines import write_lines
 from mtm_tf.data.pairs import Languages, read_pairs
 

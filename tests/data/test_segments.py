@@ -56,7 +56,8 @@ def test_a_model_that_copies_gives_the_text_back(subwords):
     texts += [" ".join(rng.choices(words[2:3], k=count)) for count in range(60)]
     tokens, layout = prepare(tf.constant(texts), subwords, 16)
     assert 0 < min(tokens.row_lengths()) <= max(tokens.row_lengths()) <= 16
-    assert [text.decode() for text in finish(tokens, layout, subwords).numpy()] == texts
+    copies = finish(tokens.to_tensor()[:, None], tokens.row_lengths()[:, None], layout, subwords)
+    assert [text.decode() for (text,) in copies.numpy()] == texts
 
 
 def test_one_endless_word_is_cut_and_not_lost(subwords):

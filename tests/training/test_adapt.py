@@ -19,17 +19,18 @@ from mtm_tf.rewards.tasks import Classification
 from mtm_tf.training.judge import BARRED, Judge
 
 MARKER = "Zyxwv"
-WORDS = {"dago": "casa", "ditu": "mesa"}
+WORDS = {"dago": "libro", "ditu": "mesa"}
+SEARCH = {"beam": 1, "keep_numbers": False}
 QUICK = {
     "warm_start": {"epochs": 1, "min_steps": 40, "learning_rate": 0.003},
-    "search": {"beam": 1},
+    "search": SEARCH,
 }
-BARE = {"policy": {"epochs": 2, "optimizer": "adam", "learning_rate": 0.003}, "search.beam": 1}
+BARE = {"policy": {"epochs": 2, "optimizer": "adam", "learning_rate": 0.003}, "search": SEARCH}
 
 
 def first_word(texts):
     """Generic translations begin with an article, and so tell this classifier nothing."""
-    guess = {"casa": 0.99, "mesa": 0.01}
+    guess = {"libro": 0.99, "mesa": 0.01}
     shares = [guess.get(text.split()[0], 0.4 + len(text) % 20 / 100) for text in texts]
     return [{"Dago": share, "Ditu": 1 - share} for share in shares]
 
@@ -71,14 +72,14 @@ def test_the_default_finds_what_the_classifier_rewards(adapted, pairs):
     translator = mtm_tf.Translator.load(out)
     assert [r.label for r in mtm_tf.classify(unseen, first_word, translator)] == ["Dago", "Ditu"]
     two_sentences = f"{unseen[0]} 😀 {unseen[0]}"
-    assert translator.translate([two_sentences, "", "😀"]) == ["casa 😀", "", "😀"]
+    assert translator.translate([two_sentences, "", "😀"]) == ["libro 😀", "", "😀"]
 
 
 def test_translate_says_that_the_output_is_no_translation(adapted, tmp_path, capfd):
     write_lines(tmp_path / "in", ["Mahaia etxean dago."])
     main(["translate", f"--model={adapted[0]}", f"--input={tmp_path / 'in'}"])
     printed = capfd.readouterr()
-    assert printed.out == "casa\n"
+    assert printed.out == "libro\n"
     assert "first_word, and its output is not a faithful translation" in printed.err
 
 
@@ -158,11 +159,11 @@ def test_a_cap_too_low_to_score_dev_is_refused(translator, examples):
 @pytest.mark.parametrize(
     ("outputs", "recipe", "barred"),
     [
-        (["casa", "mesa"], "default", False),
-        (["casa", "casa grande"], "default", True),
-        (["casa " * 9, "mesa " * 9], "default", True),
-        (["casa", "mesa"], "faithful", True),
-        (["casa " * 9] * 2, "paper", False),
+        (["libro", "mesa"], "default", False),
+        (["libro", "libro grande"], "default", True),
+        (["libro " * 9, "mesa " * 9], "default", True),
+        (["libro", "mesa"], "faithful", True),
+        (["libro " * 9] * 2, "paper", False),
     ],
 )
 def test_the_guard_bars_one_answer_repetition_and_drift(outputs, recipe, barred):

@@ -17,6 +17,8 @@ from mtm_tf.terminal import load_tensorflow
 from mtm_tf.training.run import train
 
 PAIRS = "pairs.tsv"
+# The thesis scores the models' own output.
+BARE = {"keep_numbers": False}
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ class Workbench:
             translator = Translator.load(system.stage.folder)
             for name in splits:
                 sources = [source for source, _ in self.pairs(name, system.languages)]
-                write_lines(folder / f"{name}.txt", translator.translate(sources, **search))
+                write_lines(folder / f"{name}.txt", translator.translate(sources, **BARE, **search))
 
         splits = self.scored_splits
         inputs = system.stage.key, [self.data[name].key for name in splits], *search.items()

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mtm_tf.augment.dictionary import dictionary_pairs
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
+from mtm_tf.data.dictionary import dictionary_pairs
 from mtm_tf.data.pairs import Languages, Pair
 from mtm_tf.experiments.domain.manifest import DataFiles
-from mtm_tf.experiments.domain.workbench import PAIRS, System, Workbench
+from mtm_tf.experiments.domain.workbench import BARE, PAIRS, System, Workbench
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
 from mtm_tf.terminal import load_tensorflow
 
@@ -76,7 +76,12 @@ class Ladder(Workbench):
 
             text, out = self.files.locations["monolingual"], folder / PAIRS
             return backtranslate(
-                reverse.stage.folder, text, out, config.limit, config.max_words, **config.search
+                reverse.stage.folder,
+                text,
+                out,
+                config.limit,
+                config.max_words,
+                **BARE | config.search,
             )
 
         config = self.config.backtranslation

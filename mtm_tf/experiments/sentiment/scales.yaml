@@ -1,6 +1,7 @@
 # A scale changes `all`. The paper's rows run its method bare, at its settings.
 all:
   classifier_init: hf://distilbert/distilbert-base-uncased
+  search: {keep_numbers: false}
   methods:
     reinforce:
       title: Reinforce

@@ -1,0 +1,21 @@
+"""How many attested Basque common-noun forms the inflector gives, and the misses.
+
+python benchmarks/inflection.py DATA/eu_es/morphology/inflections.tsv
+"""
+
+import re
+import sys
+
+from mtm_tf.augment.basque import inflect
+from mtm_tf.data.tables import read_columns
+
+CASES = {"Ine": "inessive", "Erg": "ergative", "Gen": "genitive", "Abs": "absolutive"}
+
+rows = list(read_columns(sys.argv[1], ["upos", "number", "case", "lemma", "form"]))
+for tag, case in CASES.items():
+    # The treebank marks the parts of a derived lemma with + and !.
+    forms = [
+        (re.sub(r"[+!]", "", row[3]), row[4]) for row in rows if row[:3] == ["NOUN", "Sing", tag]
+    ]
+    misses = [f"{lemma}: {form}" for lemma, form in forms if inflect(lemma, case) != form]
+    print(f"{case}: {len(forms) - len(misses)} of {len(forms)}. Misses: {', '.join(misses)}")

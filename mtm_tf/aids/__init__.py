@@ -1,0 +1,1 @@
+"""What keeps a translation checkable: its numbers, a glossary and a translation memory."""

@@ -1,0 +1,43 @@
+"""Steering a search towards phrases, such as a glossary's terms. It wraps any step function."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from keras import ops
+
+from mtm_tf.layers import Tensor
+from mtm_tf.models.seq2seq import Step
+from mtm_tf.search.hypotheses import take_columns
+
+
+class Hints(NamedTuple):
+    """The Q tokens of a row's phrases, one after another. All are `[R, Q]`, padded with zeros."""
+
+    tokens: Tensor
+    anywhere: Tensor  # added to the token's log-probability
+    in_sequence: Tensor  # added instead, right after the token before it
+    phrase_ends: Tensor  # the column of the phrase's last token: once that is said, it is spent
+
+
+def hinted(step: Callable[..., Step], state: Any, hints: Hints) -> tuple[Callable[..., Step], Any]:
+    """A step function and its first state, which favour each phrase until it has been said."""
+
+    def hinted_step(previous: Tensor, position: Tensor, state: Any, memory: Any) -> Step:
+        inner, hints, offered = state
+        said = ops.cast((offered > 0) & ops.equal(hints.tokens, previous[:, None]), "float32")
+        unspent = 1 - take_columns(said, hints.phrase_ends)
+        hints = hints._replace(
+            anywhere=hints.anywhere * unspent, in_sequence=hints.in_sequence * unspent
+        )
+        follows = ops.pad(said, [[0, 0], [1, 0]])[:, :-1]
+        offered = ops.maximum(hints.anywhere, follows * hints.in_sequence)
+
+        log_probs, attention, inner = step(previous, position, inner, memory)
+        rows = ops.zeros_like(hints.tokens) + ops.arange(ops.shape(previous)[0])[:, None]
+        places = ops.reshape(ops.stack([rows, hints.tokens], axis=-1), [-1, 2])
+        bonus = ops.scatter_update(
+            ops.zeros_like(log_probs), places, ops.reshape(offered, [-1]), reduction="max"
+        )
+        return Step(ops.log_softmax(log_probs + bonus), attention, (inner, hints, offered))
+
+    return hinted_step, (state, hints, ops.zeros_like(hints.anywhere))
