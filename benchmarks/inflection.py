@@ -17,5 +17,7 @@ for tag, case in CASES.items():
     forms = [
         (re.sub(r"[+!]", "", row[3]), row[4]) for row in rows if row[:3] == ["NOUN", "Sing", tag]
     ]
-    misses = [f"{lemma}: {form}" for lemma, form in forms if inflect(lemma, case) != form]
-    print(f"{case}: {len(forms) - len(misses)} of {len(forms)}. Misses: {', '.join(misses)}")
+    misses = [(lemma, form) for lemma, form in forms if inflect(lemma, case) != form]
+    respelled = sum(not form.startswith(lemma) for lemma, form in misses)
+    print(f"{case}: {len(forms) - len(misses)} of {len(forms)}; {respelled} misses change the stem")
+    print(*(f"{lemma}: {form}" for lemma, form in misses), sep=", ")

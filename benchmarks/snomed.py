@@ -22,6 +22,14 @@ def concept(number: int) -> int:
     return 10**8 + number % CONCEPTS
 
 
+def kind(description: int) -> int:
+    return NAME if description < CONCEPTS else SYNONYM
+
+
+def term(description: int) -> str:
+    return f"made-up term {description} (finding)" if description else "Is a (attribute)"
+
+
 def write(path: Path, columns: str, rows: Iterable[tuple]) -> None:
     """A row is its id, whether it is active, and then `columns`."""
     header = "id", "active", "effectiveTime", *columns.split()
@@ -47,8 +55,7 @@ with TemporaryDirectory() as name:
             folder / f"sct2_Description_Snapshot-{language}.txt",
             "conceptId languageCode typeId term caseSignificanceId",
             (
-                (offset * 10**9 + n, 1, concept(n), language, NAME if n < CONCEPTS else SYNONYM)
-                + (f"made-up term {n} (finding)" if n else "Is a (attribute)", 0)
+                (offset * 10**9 + n, 1, concept(n), language, kind(n), term(n), 0)
                 for n in descriptions
             ),
         )

@@ -38,7 +38,8 @@ class Glossary:
                 sources[_key(target)].add(_key(source))
         self._targets = {key: tuple(each) for key, each in targets.items()}
         self._sources = sources
-        self._in_source, self._in_target = map(_Finder, (targets, sources), languages)
+        self._in_source = _Finder(targets, languages.source)
+        self._in_target = _Finder(sources, languages.target)
 
     @classmethod
     def read(cls, path: str | Path, languages: Languages) -> Self:

@@ -102,9 +102,10 @@ class Guide:
     def _hinted(self, sources: Sequence[str], phrases: Sequence[Sequence[_Phrase]]) -> Outputs:
         texts = tf.constant([phrase.text for each in phrases for phrase in each], tf.string)
         spellings = iter(self.subwords.encode_target(texts).to_list() if len(texts) else [])
-        rows: list[list[tuple[int, float, float, int]]] = []
+        rows = []
         for each in phrases:
-            rows.append(row := [])
+            row: list[tuple[int, float, float, int]] = []
+            rows.append(row)
             for phrase in each:
                 end = len(row) + len(tokens := next(spellings)) - 1
                 row += [

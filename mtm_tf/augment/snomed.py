@@ -13,7 +13,7 @@ from mtm_tf.augment.ontology import Ontology
 from mtm_tf.augment.templates import relation_key
 from mtm_tf.data.dictionary import synonyms
 from mtm_tf.data.lines import read_lines, tidy
-from mtm_tf.data.pairs import Languages
+from mtm_tf.data.pairs import Languages, Pair
 from mtm_tf.data.tables import read_header, read_numbered_columns, read_rows
 from mtm_tf.errors import MtmError
 
@@ -100,7 +100,7 @@ def read_snomed(
         tag = _SEMANTIC_TAG.search(term)
         return term[: tag.start()] if tag and tag.start() and tag[0].strip() in tags else term
 
-    terms = {}
+    terms: dict[str, list[Pair]] = {}
     for concept, theirs in found.items():
         sides = {language: map(untagged, given[concept]), other: theirs}
         terms[concept] = list(

@@ -68,9 +68,8 @@ def _read_xlsx(path: str | Path) -> Iterator[tuple[int, list[str]]]:
 
     try:
         with Path(path).open("rb") as file:
-            sheet = CalamineWorkbook.from_filelike(
-                file, load_merged_cells=False
-            ).get_sheet_by_index(0)
+            book = CalamineWorkbook.from_filelike(file)
+            sheet = book.get_sheet_by_index(0, load_merged_cells=False)
             rows = sheet.to_python(skip_empty_area=False)
     except CalamineError:
         raise MtmError(f"{path} is not an Excel workbook, or is damaged.") from None

@@ -4,14 +4,14 @@ import os
 import random
 import shutil
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtm_tf.config.adaptation import AdaptConfig, ClassifierConfig
 from mtm_tf.data.labelled import Columns, Example, train_and_dev
-from mtm_tf.data.pairs import Pair, read_pairs, write_pairs
+from mtm_tf.data.pairs import read_pairs, write_pairs
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.sentiment.config import Original, SentimentConfig
 from mtm_tf.experiments.sentiment.manifest import Data
@@ -25,6 +25,9 @@ from mtm_tf.terminal import load_tensorflow
 from mtm_tf.training.adapt import Adaptation
 from mtm_tf.training.classifier import train_classifier
 from mtm_tf.training.run import train
+
+if TYPE_CHECKING:
+    from mtm_tf.translator import Translator
 
 
 class Model(NamedTuple):
@@ -105,7 +108,9 @@ class Systems:
 
     def translations(self, translator: Model, texts: Sequence[str]) -> list[str]:
         def translate(_: Path) -> list[str]:
-            return self._translator(translator.location).translate(texts, **self.config.search)
+            return _load_translator(translator.location, self.data.languages.source).translate(
+                texts, **self.config.search
+            )
 
         inputs = translator.key, self.config.search, texts
         return self._stages.text("translations", inputs, translate).result
@@ -123,14 +128,6 @@ class Systems:
             return [r.probabilities or r.label for r in classify(texts, load(classifier.location))]
 
         return self._stages.model("predictions", [classifier.key, texts], predict).result
-
-    def _translator(self, location: str) -> Any:
-        load_tensorflow()
-        from mtm_tf.translator import Translator
-
-        if getattr(self, "_last", (None,))[0] != location:
-            self._last = location, Translator.load(location, self.data.languages.source)
-        return self._last[1]
 
     def _classifier(
         self,
@@ -166,9 +163,8 @@ class Systems:
 
         def run(folder: Path) -> dict[str, Any]:
             part = parallel.folder / f"train.{fingerprint(share)}.tsv"
-            pairs: Any = read_pairs(parallel.folder / "train.tsv", languages)
-            kept: list[Pair] = list(islice(pairs, round(share * parallel.result)))
-            write_pairs(part, kept, languages)
+            pairs = read_pairs(parallel.folder / "train.tsv", languages)
+            write_pairs(part, islice(pairs, round(share * parallel.result)), languages)
             return train(
                 part,
                 source_lang=languages.source,
@@ -180,6 +176,14 @@ class Systems:
             )
 
         return Model.of(self._stages.model("generic", [parallel.key, share, config], run))
+
+
+@lru_cache(1)
+def _load_translator(location: str, language: str) -> "Translator":
+    load_tensorflow()
+    from mtm_tf.translator import Translator
+
+    return Translator.load(location, language)
 
 
 def _labels(examples: Sequence[Example]) -> list[str]:

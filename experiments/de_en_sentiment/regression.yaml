@@ -1,0 +1,19 @@
+# UMSAB's three labels as the values -1, 0 and 1. Paths are relative to --data_dir.
+source_lang: de
+translator: hf://google/flan-t5-small
+labels: {0: -1, 1: 0, 2: 1}
+english_train:
+  - sentiment/umsab/english/train_text.txt.gz,sentiment/umsab/english/train_labels.txt.gz
+  - file: sentiment/tweeteval/test_text.txt.gz,sentiment/tweeteval/test_labels.txt.gz
+    limit: 1800
+english_dev: sentiment/umsab/english/val_text.txt.gz,sentiment/umsab/english/val_labels.txt.gz
+train:
+  file: sentiment/umsab/german/train_text.txt.gz,sentiment/umsab/german/train_labels.txt.gz
+  limit: 772
+dev: sentiment/umsab/german/val_text.txt.gz,sentiment/umsab/german/val_labels.txt.gz
+test: sentiment/umsab/german/test_text.txt.gz,sentiment/umsab/german/test_labels.txt.gz
+settings:
+  methods: {reinforce: null, mo_reinforce: null, constant: null}
+  originals: {original: null}
+  label_curve: {methods: []}
+  classifier: {regression: true}
