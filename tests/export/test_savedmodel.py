@@ -52,7 +52,7 @@ def test_a_fresh_process_translates_as_the_command_does(random_translator, tmp_p
     ]
 
     (graph,) = SavedModel.FromString((moved / "saved_model.pb").read_bytes()).meta_graphs
-    operations = {operation.name for operation in graph.meta_info_def.stripped_op_list.op}
+    operations = {node.op for each in graph.graph_def.library.function for node in each.node_def}
     assert "SentencepieceTokenizeOp" in operations
     assert not [name for name in operations if "PyFunc" in name or name.startswith("Xla")]
 

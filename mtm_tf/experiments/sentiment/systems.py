@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtm_tf.config.adaptation import AdaptConfig, ClassifierConfig
+from mtm_tf.data.cleaning import overlap_key
 from mtm_tf.data.labelled import Columns, Example, train_and_dev
 from mtm_tf.data.pairs import read_pairs, write_pairs
 from mtm_tf.errors import MtmError
@@ -48,8 +49,11 @@ class Systems:
         self.train, dev = train_and_dev(
             data.examples("train"), data.examples("dev") or None, Columns()
         )
+        test = data.examples("test")
+        unseen = {overlap_key(text) for text, _ in test}
+        self.train = [each for each in self.train if overlap_key(each.text) not in unseen]
         self.splits = {"dev": dev}
-        if config.score_test and (test := data.examples("test")):
+        if config.score_test and test:
             self.splits["test"] = test
         self.english_test = data.examples("english_test") if "test" in self.splits else []
         if self.english_test and _labels(self.english_test) != _labels(self.splits["test"]):
