@@ -21,6 +21,7 @@ _UNIT_OPEN, _UNIT_CLOSE, _MINUS, _PERCENT = "\x05", "\x06", "\x07", "\x08"
 
 _SYMBOL = (
     r"(?i:mm ?hg|[mµμu]?mol|meq|k?cal|mcg|[kmµμunp]g|[dcmµμuf]l|cc|[kcmµμn]m|[°º] ?[cf]|db|gy|ppm)"
+    r"|per ?cento?|por ciento|Prozent"
     r"|m?UI|m?IU|[gmlLU%°]"
 )
 _UNIT = rf"(?:{_SYMBOL})[23²³]?(?:/(?:{_SYMBOL}|min|h)[23²³]?)*"
@@ -46,6 +47,7 @@ _CANONICAL = [
     ("º", "°"),
     ("(?:mc|μ|u)(g|l|mol)", r"µ\1"),
     ("iu", "ui"),
+    ("percento?|porciento|prozent", "%"),
     ("^([<>≤≥±]?)%(.*)", r"\1\2%"),
     (r"^([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})$", r"\3/\2/\1"),
 ]

@@ -71,6 +71,7 @@ def test_exact_matches_are_reused_and_near_ones_bring_no_numbers(aided):
     whole, sentence, near = aided.translate(texts, n_best=2)
     assert (whole, sentence) == ("¡Hola!", "El libro está en la casa. Adiós.")
     assert "57 años" in near
+    assert aided.translate(["Agur."], n_best=2) == ["Adiós."]
     assert aided.memory.near(texts[2]).words == ["La", "madre", "tiene", "."]
 
 

@@ -21,6 +21,7 @@ SAME = [
     ("3-4 astetik", "de 3 a 4 semanas"),
     ("8 orduro", "cada 8h"),
     ("50 mcg/dL", "50 µg/dl"),
+    ("%90", "90 por ciento"),
     ("5 gehiago", "5 más"),
 ]
 DIFFERENT = [

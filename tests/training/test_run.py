@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,6 +63,13 @@ def test_a_resumed_run_equals_an_uninterrupted_one(train, finished, tmp_path, mo
     change_rate_at(monkeypatch, 6, lambda: pytest.fail("It began again."))
     train(tmp_path)
     assert_same_run(tmp_path, finished)
+
+
+def test_a_run_of_the_first_release_resumes(train, tmp_path, capfd):
+    stored = Path(__file__).parents[1] / "stored_runs" / "format1"
+    summary = train(shutil.copytree(stored, tmp_path / "run"))
+    assert "Resuming after step 4." in capfd.readouterr().err
+    assert [entry["step"] for entry in summary["history"]] == [4, 8, 12]
 
 
 def test_a_damaged_checkpoint_gives_way_to_the_one_before(train, finished, tmp_path):
