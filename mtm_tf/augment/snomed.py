@@ -117,7 +117,7 @@ def _read_terms(table: str | Path, languages: Languages) -> tuple[str, dict[str,
         raise MtmError(
             f"{table}, line {number}: the header needs id, and either {' or '.join(languages)}."
         )
-    terms = defaultdict(list)
+    terms: dict[str, list[str]] = defaultdict(list)
     for number, (concept, cell) in read_numbered_columns(table, ["id", *named]):
         if not concept.isdecimal():
             raise MtmError(
