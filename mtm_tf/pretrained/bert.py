@@ -116,6 +116,10 @@ class TextModel(keras.layers.Layer):
         self.tokenizer = _tokenizer(checkpoint)
 
         weights = _plain_names(checkpoint.weights(), self._family.prefix)
+        if new_labels is None and any(
+            f"{name}.weight" not in weights for name in self._family.head
+        ):
+            raise MtmError(f"{checkpoint.name} has no trained classification head.")
         if self._family.prefix == "roberta":
             _fold_roberta_embeddings(weights)
         self.max_tokens = len(weights["embeddings.position_embeddings.weight"])
@@ -126,8 +130,6 @@ class TextModel(keras.layers.Layer):
                 continue
             if name in weights:
                 _assign(variable, weights[name])
-            elif module in self._family.head:
-                raise MtmError(f"{checkpoint.name} has no trained classification head.")
             # A masked language model may lack the pooler, which only a head reads.
             elif new_labels is None or module != _EMBEDDINGS["pooled_dense"]:
                 raise MtmError(f"{checkpoint.name} lacks the weight {name}.")

@@ -132,7 +132,7 @@ def test_the_expected_update_is_the_exact_gradient(trainer, monkeypatch, changes
     exact = list(map(tf.convert_to_tensor, tape.gradient(value, weights)))
 
     # Every pair of candidates once, with a real update from each.
-    candidates, translations = trainer.sample([TEXT] * 400)
+    candidates, translations = trainer.sample([TEXT] * 2500)
     rows = {first: row for row, (first, _) in enumerate(outputs_of(candidates))}
     monkeypatch.setattr(trainer, "settings", policy_config(**changes))
     before = [weight.numpy() for weight in weights]
