@@ -61,8 +61,7 @@ def train_classifier(
         load_tensorflow()
         from mtm_tf.training.labelling import fine_tune
 
-        write_json(
-            stored, summary := fine_tune(checkpoint, task, train, held_out, config, out, strategy)
-        )
+        summary = fine_tune(checkpoint, task, train, held_out, config, out, strategy)
+        write_json(stored, summary)
         shutil.rmtree(out / "checkpoints")
     return summary

@@ -1,9 +1,8 @@
 """A sentiment manifest names parallel text, labelled texts and models by their role."""
 
 import random
-import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -83,6 +82,8 @@ class Data:
         self.manifest = Manifest.checked(read_yaml(path), origin=path)
         self.languages = Languages(self.manifest.source_lang, "en")
         self._root = data_dir or path.parent
+        # Locating a file checksums it, which once is enough.
+        self._locate = cache(partial(locate, root=self._root, pins=self.manifest.checksums))
 
     @cached_property
     def checksums(self) -> dict[str, dict[str, str]]:
@@ -122,12 +123,12 @@ class Data:
 
     @staticmethod
     def _split_lines(location: str, source: Labelled) -> Iterator[tuple[str, str]]:
-        pattern = re.compile(f"(.*){re.escape(source.separator or '')}(.*)", re.DOTALL)
         for number, line in enumerate(read_lines(location), 1):
-            if line.strip():
-                if not (match := pattern.fullmatch(line)):
+            if not line.strip():
+                continue
+            text, label = line, ""
+            if source.separator:
+                text, found, label = line.rpartition(source.separator)
+                if not found:
                     raise MtmError(f"{location}, line {number}: there is no separator.")
-                yield match[1], source.label or match[2]
-
-    def _locate(self, name: str) -> tuple[str, str]:
-        return locate(name, self._root, self.manifest.checksums)
+            yield text, source.label or label
