@@ -21,6 +21,7 @@ from mtm_tf.files import atomic, write_json
 from mtm_tf.layers import Tensor
 from mtm_tf.model_folder import Weights
 from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.pretrained.packed import FirstTokenEncoder
 
 # keras-nlp's names for the parts of a backbone, and transformers'.
 _EMBEDDINGS = {
@@ -202,7 +203,9 @@ class TextModel(keras.layers.Layer):
             variable.trainable = not module.startswith("embeddings.")
             modules.append((module, variable))
 
-        x = backbone.output["pooled_output"] if family.prefix == "bert" else backbone.output[:, 0]
+        encoder = FirstTokenEncoder(backbone.transformer_layers)
+        x = encoder(backbone.embeddings_dropout.output, backbone.input["padding_mask"])
+        x = backbone.pooled_dense(x) if family.prefix == "bert" else x
         for module, activation in family.head.items():
             dense = keras.layers.Dense(
                 sizes["hidden_dim"] if activation else max(len(self.labels), 1),

@@ -11,8 +11,7 @@ from mtm_tf.pretrained.bert import TextModel
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.predictions import Classifier, Prediction
 
-# A small input is cut finely, so that sorting leaves little padding, and a large one coarsely.
-_BATCHES, _FEWEST_TOKENS, _MOST_TOKENS = 10, 200, 2048
+_BATCH_TOKENS = 2048  # with padding
 
 
 class ModelClassifier(Classifier):
@@ -47,10 +46,9 @@ class ModelClassifier(Classifier):
         tokens = self.model.tokenize(texts)
         lengths = tf.cast(tokens.row_lengths(), tf.int32)
         order = tf.argsort(lengths, direction="DESCENDING", stable=True)
-        budget = tf.clip_by_value(tf.reduce_sum(lengths) // _BATCHES, _FEWEST_TOKENS, _MOST_TOKENS)
 
         def predict_batch(first: tf.Tensor, logits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            last = first + tf.maximum(budget // lengths[order[first]], 1)
+            last = first + tf.maximum(_BATCH_TOKENS // lengths[order[first]], 1)
             rows = order[first:last]
             found = self.model(*self.model.pad(tf.gather(tokens, rows)))
             return last, tf.tensor_scatter_nd_update(logits, rows[:, None], found)

@@ -1,0 +1,54 @@
+"""Running keras-nlp's encoder layers with only the work that a classification head needs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+from keras import ops
+
+from mtm_tf.layers import Tensor
+from mtm_tf.layers.packing import Packing
+
+
+class FirstTokenEncoder(keras.layers.Layer):
+    """The output, `[B, D]`, of post-norm `TransformerEncoder`s at each text's first token.
+
+    Padding costs no matrix work, and the last layer has that token as its only query.
+    """
+
+    def __init__(self, blocks: Sequence[Any]) -> None:
+        super().__init__()
+        self.blocks = list(blocks)
+        self.built = True
+
+    def call(self, embeddings: Tensor, padding_mask: Tensor) -> Tensor:
+        real = ops.cast(padding_mask, "bool")
+        tokens, firsts = Packing(real), Packing(real[:, :1])
+        x = tokens.pack(embeddings)  # [N, D]
+        for block in self.blocks:
+            is_last = block is self.blocks[-1]
+            queries, asking = (tokens.unpack(x)[:, 0], firsts) if is_last else (x, tokens)
+            attention = block._self_attention_layer
+            mixed = ops.dot_product_attention(
+                asking.unpack(_each(attention.query_dense, queries)),
+                tokens.unpack(_each(attention.key_dense, x)),
+                tokens.unpack(_each(attention.value_dense, x)),
+                mask=real[:, None, None, :],
+            )
+            x = queries + _each(attention.output_dense, asking.pack(mixed))
+            x = _each(block._self_attention_layer_norm, x)
+            hidden = _each(block._feedforward_intermediate_dense, x)
+            x += _each(block._feedforward_output_dense, hidden)
+            x = _each(block._feedforward_layer_norm, x)
+        return x
+
+    def compute_output_shape(self, embeddings_shape: tuple) -> tuple:
+        return embeddings_shape[0], embeddings_shape[-1]
+
+    def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> None:
+        return None
+
+
+def _each(layer: keras.layers.Layer, packed: Tensor) -> Tensor:
+    """The layers were built for batches, and take the packed tokens as one long text."""
+    return ops.squeeze(layer(ops.expand_dims(packed, 0)), 0)
