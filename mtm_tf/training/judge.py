@@ -1,5 +1,6 @@
 """Scoring a translator on labelled dev texts, and barring one that has degenerated."""
 
+import re
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -14,6 +15,7 @@ from mtm_tf.rewards.tasks import Task
 # The merit of a model that must not be returned. Scores are never negative.
 BARRED = -1.0
 _MORE_LOOPS_TOLERATED = 0.2
+_WORD = re.compile(r"\w+")
 
 
 class Judge:
@@ -31,13 +33,16 @@ class Judge:
 
     def scores(self, translations: Sequence[str]) -> dict[str, float]:
         """`merit` ranks the models: it is the task's score, unless the guard bars the model."""
-        predictions = self._classifier(list(map(without_links, translations)))
+        shown = list(map(without_links, translations))
+        predictions = self._classifier(shown)
         score = label_score(self._task, predictions, self._gold)
         drift = quick_scores(translations, self._starting)["chrf"]
         loops = _share_of_loops(translations)
         answers = {label_key(str(top_label(prediction))) for prediction in predictions}
         degenerate = (
             len(answers) == 1
+            # Emoji pass by the model, and would vary the answers to one constant output.
+            or len({tuple(_WORD.findall(text)) for text in shown} - {()}) <= 1
             or loops > _share_of_loops(self._starting) + _MORE_LOOPS_TOLERATED
             or drift < self._config.min_drift_chrf
         )

@@ -15,7 +15,7 @@ from mtm_tf.data.labelled import Example
 from mtm_tf.data.lines import write_lines
 from mtm_tf.files import read_json
 from mtm_tf.rewards import load_classifier
-from mtm_tf.rewards.tasks import Classification
+from mtm_tf.rewards.tasks import Classification, Regression
 from mtm_tf.training.judge import BARRED, Judge
 
 MARKER = "Zyxwv"
@@ -171,3 +171,11 @@ def test_the_guard_bars_one_answer_repetition_and_drift(outputs, recipe, barred)
     task, config = Classification(tuple(WORDS)), AdaptConfig.load(recipe)
     scores = Judge(dev, starting, load_classifier(first_word), task, config).scores(outputs)
     assert scores["merit"] == (BARRED if barred else scores["f1"])
+
+
+@pytest.mark.parametrize(("second", "barred"), [("libro ❤", True), ("mesita ❤", False)])
+def test_emoji_do_not_hide_a_regression_s_constant_output(second, barred):
+    dev, outputs = [Example("a", "5"), Example("b ❤", "8")], ["libro", second]
+    lengths = load_classifier(lambda texts: [float(len(text)) for text in texts])
+    judge = Judge(dev, outputs, lengths, Regression(("5", "8")), AdaptConfig.load("default"))
+    assert (judge.scores(outputs)["merit"] == BARRED) == barred
