@@ -17,7 +17,7 @@ from mtm_tf.config.adaptation import WORD_ROUNDS, AdaptConfig
 from mtm_tf.data.labelled import Columns, Example, Examples, by_label, number, train_and_dev
 from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
-from mtm_tf.files import fingerprint, locked, read_json, write_json
+from mtm_tf.files import fingerprint, locked, write_json
 from mtm_tf.model_folder import ModelFolder, Weights
 from mtm_tf.pretrained import open_model
 from mtm_tf.rewards import check_labels, load_classifier
@@ -25,7 +25,7 @@ from mtm_tf.rewards.meter import metered
 from mtm_tf.rewards.tasks import REGRESSION_LEVELS
 from mtm_tf.terminal import load_tensorflow, say
 from mtm_tf.training.cluster import require_one_machine
-from mtm_tf.training.folder import refuse_foreign_folder, refuse_other_run
+from mtm_tf.training.folder import claim, refuse_foreign_folder
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -129,11 +129,8 @@ class Adaptation:
             "classifier": classifier.identity,
         }
         with locked(out):
-            refuse_other_run(out, identity, "--model")
-            if (stored := out / "summary.json").exists() and not read_json(stored)["capped"]:
-                say(f"{out} is already adapted.")
-                return read_json(stored)
-            write_json(out / "run.json", identity)
+            if summary := claim(out, identity, "--model"):
+                return summary
 
             load_tensorflow()
             from mtm_tf.training.phases import adapt_in_phases
@@ -141,7 +138,7 @@ class Adaptation:
             answers = Path(cache or out / "answers.sqlite")
             with metered(classifier, answers, fingerprint(identity), max_calls) as meter:
                 summary = adapt_in_phases(self, meter, out, strategy)
-            write_json(stored, summary)
+            write_json(out / "summary.json", summary)
             if not summary["capped"]:
                 shutil.rmtree(out / "checkpoints")
         return summary

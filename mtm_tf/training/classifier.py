@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from mtm_tf.config.adaptation import ClassifierConfig
 from mtm_tf.data.labelled import Columns, Examples, by_label, train_and_dev
 from mtm_tf.errors import MtmError
-from mtm_tf.files import fingerprint, locked, read_json, write_json
+from mtm_tf.files import fingerprint, locked, write_json
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.tasks import Classification, regression
-from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.terminal import load_tensorflow
 from mtm_tf.training.cluster import require_one_machine
-from mtm_tf.training.folder import refuse_foreign_folder, refuse_other_run
+from mtm_tf.training.folder import claim, refuse_foreign_folder
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -52,16 +52,13 @@ def train_classifier(
         "starting_model": checkpoint.fingerprint(),
     }
     with locked(out):
-        refuse_other_run(out, identity)
-        if (stored := out / "summary.json").exists():
-            say(f"{out} is already trained.")
-            return read_json(stored)
-        write_json(out / "run.json", identity)
+        if summary := claim(out, identity):
+            return summary
 
         load_tensorflow()
         from mtm_tf.training.labelling import fine_tune
 
         summary = fine_tune(checkpoint, task, train, held_out, config, out, strategy)
-        write_json(stored, summary)
+        write_json(out / "summary.json", summary)
         shutil.rmtree(out / "checkpoints")
     return summary

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from mtm_tf.errors import MtmError
-from mtm_tf.files import read_json
+from mtm_tf.files import read_json, write_json
+from mtm_tf.terminal import say
 
 
 def refuse_foreign_folder(out: Path) -> None:
@@ -13,7 +14,21 @@ def refuse_foreign_folder(out: Path) -> None:
         raise MtmError(f"{out} holds other files. Train into a new or empty folder.")
 
 
-def refuse_other_run(out: Path, identity: dict[str, Any], flag: str = "--init") -> None:
+def claim(
+    out: Path, identity: dict[str, Any], flag: str = "--init", record: bool = True
+) -> dict[str, Any] | None:
+    """Makes `out` the folder of the run `identity`. Gives its summary, if it has finished."""
+    _refuse_other_run(out, identity, flag)
+    stored = out / "summary.json"
+    if stored.exists() and not (summary := read_json(stored)).get("capped"):
+        say(f"The run in {out} is already finished.")
+        return summary
+    if record:
+        write_json(out / "run.json", identity)
+    return None
+
+
+def _refuse_other_run(out: Path, identity: dict[str, Any], flag: str) -> None:
     """A run that has saved nothing yet may be started again in any way."""
     if not any((out / name).exists() for name in ("checkpoints", "summary.json")):
         return

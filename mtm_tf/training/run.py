@@ -11,12 +11,12 @@ from mtm_tf.config.settings import merge, read_yaml
 from mtm_tf.data.pairs import Corpus, Languages
 from mtm_tf.data.prepare import prepare_data
 from mtm_tf.errors import MtmError
-from mtm_tf.files import locked, private_folder, read_json, write_json
+from mtm_tf.files import locked, private_folder
 from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
 from mtm_tf.terminal import load_tensorflow, say
 from mtm_tf.training.cluster import this_worker
-from mtm_tf.training.folder import refuse_foreign_folder, refuse_other_run
+from mtm_tf.training.folder import claim, refuse_foreign_folder
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -73,12 +73,8 @@ def train(
                 "data": data.fingerprint,
                 "starting_model": start.fingerprint() if start else None,
             }
-            refuse_other_run(out, identity)
-            if (out / "summary.json").exists():
-                say(f"{out} is already trained.")
-                return read_json(out / "summary.json")
-            if worker.is_chief:
-                write_json(out / "run.json", identity)
+            if summary := claim(out, identity, record=worker.is_chief):
+                return summary
 
             load_tensorflow()
             from mtm_tf.training.supervised import train_on
