@@ -23,3 +23,10 @@ train:
   limit: 772
 dev: sentiment/umsab/german/val_text.txt.gz,sentiment/umsab/german/val_labels.txt.gz
 test: sentiment/umsab/german/test_text.txt.gz,sentiment/umsab/german/test_labels.txt.gz
+settings:
+  methods:
+    reinforce: &three_epochs
+      settings: {policy: {epochs: 3}}
+    mo_reinforce: *three_epochs
+    constant: *three_epochs
+  label_curve: {shares: [0.25, 0.5, 1], shuffles: 1}

@@ -24,10 +24,17 @@ settings:
         train_embeddings: false
       tune:
         policy.learning_rate: [0.0001, 0.0003]
-      budgets: [4000]
-      seeds: 1
+      budgets: [4000, 20000]
+      seeds: 3
+      later_seeds: 1
     default:
       budgets: [4000]
       seeds: 3
-  originals: {original: null}
+  originals:
+    xlm_r:
+      title: XLM-R, with the English tweets
+      init: hf://FacebookAI/xlm-roberta-base
+      with_english: true
+      settings:
+        training: {epochs: 1, evaluations_per_epoch: 3, learning_rate: 0.00004}
   label_curve: {methods: []}

@@ -27,6 +27,7 @@ class Method(Settings):
     tune: dict[str, Any] = Field(default_factory=dict)  # lists of values to try on dev
     budgets: tuple[PositiveInt | None, ...] = (None,)  # caps on calls, each resuming the last
     seeds: PositiveInt = 1
+    later_seeds: PositiveInt | None = None  # how many of those go on past the first budget
 
     def trials(self) -> list[dict[str, Any]]:
         options = flatten(self.tune)

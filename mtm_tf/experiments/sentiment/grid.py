@@ -68,12 +68,13 @@ def _method_rows(
     for budget in method.budgets:
         models = [
             systems.adapted(start, config, systems.train, budget, earlier)
-            for config, earlier in zip(configs, models, strict=True)
+            for config, earlier in zip(configs, models, strict=False)
         ]
         if budget == method.budgets[0] and all(halfway := list(map(_warm_start_of, models))):
             title = f"{method.title}, warm start alone"
             yield Row(f"{name}_warm_start", title, _predict(systems, halfway), translator)
         yield Row(name, method.title, _predict(systems, models), translator, models, budget, trials)
+        configs = configs[: method.later_seeds]
 
 
 def _tune(systems: Systems, start: Model, method: Method) -> tuple[dict, list[dict[str, Any]]]:
