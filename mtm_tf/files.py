@@ -11,6 +11,7 @@ from typing import Any
 import filelock
 
 from mtm_tf.errors import MtmError
+from mtm_tf.limits import too_deep
 
 
 @contextmanager
@@ -56,6 +57,8 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except ValueError as error:
         raise MtmError(f"{path} is not valid JSON: {error}") from None
+    except RecursionError:
+        raise too_deep(path) from None
 
 
 def private_folder(path: Path) -> Path:

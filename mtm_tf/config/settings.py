@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ import pydantic
 import yaml
 
 from mtm_tf.errors import MtmError
+from mtm_tf.limits import NESTING, YAML_VALUES, too_deep
 
 
 class Settings(pydantic.BaseModel):
@@ -69,12 +71,32 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def read_yaml(path: str | Path) -> dict[str, Any]:
     try:
         with Path(path).open("rb") as file:
-            values = yaml.safe_load(file) or {}
+            loader = yaml.SafeLoader(file)
+            root = loader.get_single_node()
+        _check_size(root, path)
+        values = (root and loader.construct_document(root)) or {}
+    except RecursionError:
+        raise too_deep(path) from None
     except yaml.YAMLError as error:
         raise MtmError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(values, dict):
         raise MtmError(f"{path} must hold `key: value` lines.")
     return values
+
+
+def _check_size(root: yaml.Node | None, path: str | Path) -> None:
+    """Counts an alias as all that it stands for, so a few lines cannot fill the memory."""
+    waiting: list[tuple[Any, int]] = [(root, 0)]
+    for _ in range(YAML_VALUES):
+        node, depth = waiting.pop()
+        if depth > NESTING:
+            raise too_deep(path)
+        if isinstance(node, yaml.CollectionNode):
+            inner = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+            waiting += [(each, depth + 1) for each in inner]
+        if not waiting:
+            return
+    raise MtmError(f"{path} has more than {YAML_VALUES:,} values, with its aliases written out.")
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

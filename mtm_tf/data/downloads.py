@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from mtm_tf.data.archives import open_zip
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic
 
@@ -28,6 +29,6 @@ def download(name: str, checksums: Mapping[str, str]) -> Path:
 def _extract(archive: Path, member: str) -> Path:
     folder = archive.with_name(f"{archive.name}.{Path(member).name}")
     if not folder.exists():
-        with zipfile.ZipFile(archive) as files, atomic(folder) as draft:
+        with open_zip(archive, archive) as files, atomic(folder) as draft:
             files.extract(member, draft)
     return next(path for path in folder.rglob("*") if path.is_file())

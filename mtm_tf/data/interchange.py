@@ -1,17 +1,17 @@
 """Pairs from the files that translators' tools exchange: TMX, XLIFF, TBX and PO."""
 
-import gzip
 import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import product
-from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from mtm_tf.data.archives import open_bytes
 from mtm_tf.errors import MtmError
+from mtm_tf.limits import NESTING, too_deep
 
 XML_FORMATS = ".tmx", ".xlf", ".xliff", ".tbx"
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -26,11 +26,14 @@ def read_xml(path: str, source: str, target: str) -> Iterator[tuple[str, str]]:
     """Entries that lack either language are skipped. No entity is expanded, and no DTD fetched."""
     declared: tuple[str | None, str | None] = None, None
     seen: set[str | None] = set()
-    found = False
+    found, depth = False, 0
     try:
-        with (gzip.open if path.endswith(".gz") else open)(path, "rb") as file:
+        with open_bytes(path) as file:
             for event, element in iterparse(file, ("start", "end")):
                 tag, attribute = _tag(element), element.attrib.get
+                depth += 1 if event == "start" else -1
+                if depth > NESTING:
+                    raise too_deep(path)
                 if event == "start":
                     if first := attribute("source-language") or attribute("srcLang"):
                         declared = first, attribute("target-language") or attribute("trgLang")
@@ -53,7 +56,7 @@ def read_xml(path: str, source: str, target: str) -> Iterator[tuple[str, str]]:
                 element.clear()
     except DefusedXmlException:
         raise MtmError(f"{path} declares XML entities, which are not read.") from None
-    except (ParseError, LookupError, ValueError, EOFError, gzip.BadGzipFile) as error:
+    except (ParseError, LookupError, ValueError) as error:
         raise MtmError(f"{path} is not valid XML: {error}.") from None
     if not found:
         has = ", ".join(sorted(filter(None, seen))) or "none"
@@ -64,14 +67,14 @@ def read_po(path: str, source: str, target: str) -> Iterator[tuple[str, str]]:
     """Fuzzy and untranslated messages are skipped. A catalogue in `source` is read backwards."""
     from babel.messages import pofile
 
+    with open_bytes(path) as stored:
+        content = stored.read()
     try:
-        content = Path(path).read_bytes()
-        content = gzip.decompress(content) if path.endswith(".gz") else content
         file = io.BytesIO(content.removeprefix("\N{BOM}".encode()))
         catalogue = pofile.read_po(file, ignore_obsolete=True, abort_invalid=True)
     except pofile.PoFileError as error:
         raise MtmError(f"{path}, line {error.lineno + 1}: not valid PO.") from None
-    except (ValueError, LookupError, EOFError):
+    except (ValueError, LookupError):
         raise MtmError(f"{path} is not a PO file in the encoding that it declares.") from None
     language = catalogue.locale_identifier or target
     if not (_is(language, target) or _is(language, source)):

@@ -4,15 +4,17 @@ import gzip
 import json
 import sys
 import unicodedata
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mtm_tf.data.archives import is_gzip, open_bytes
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic
+from mtm_tf.limits import LINE_BYTES, too_deep
 
 Item = TypeVar("Item")
 
@@ -20,19 +22,18 @@ Item = TypeVar("Item")
 def read_lines(path: str | Path | None) -> Iterator[str]:
     """The lines of a file, or of standard input for `None`. Only LF or CRLF ends a line."""
     name = path or "standard input"
-    opener = gzip.open if str(path).endswith(".gz") else open
-    with opener(path, "rb") if path else nullcontext(sys.stdin.buffer) as file:
+    with open_bytes(path) if path else nullcontext(sys.stdin.buffer) as file:
         number = 0
         try:
-            for number, raw in enumerate(file, 1):
+            for number, raw in enumerate(iter(partial(file.readline, LINE_BYTES + 1), b""), 1):
+                if len(raw) > LINE_BYTES:
+                    raise MtmError(f"{name}, line {number}: longer than {LINE_BYTES >> 20} MB.")
                 line = raw.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
                 if number == 1 and "\r" in line and not raw.endswith(b"\n"):
                     raise MtmError(f"{name} ends its lines with CR alone. Save it with LF or CRLF.")
                 yield line
         except UnicodeDecodeError:
             raise MtmError(f"{name}, line {number}: not UTF-8. Save the file as UTF-8.") from None
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise MtmError(f"{name} is not a complete gzip file.") from None
 
 
 def read_json_lines(path: str | Path) -> Iterator[tuple[int, Any]]:
@@ -43,6 +44,8 @@ def read_json_lines(path: str | Path) -> Iterator[tuple[int, Any]]:
                 yield number, json.loads(line)
             except ValueError:
                 raise MtmError(f"{path}, line {number}: not valid JSON.") from None
+            except RecursionError:
+                raise too_deep(f"{path}, line {number}") from None
 
 
 def require_rereadable(path: str | Path) -> None:
@@ -54,7 +57,7 @@ def require_rereadable(path: str | Path) -> None:
 def write_lines(path: str | Path | None, lines: Iterable[str]) -> int:
     """Writes a file, whole or not at all, or standard output for `None`. Gives the line count."""
     count = 0
-    opener = gzip.open if str(path).endswith(".gz") else open
+    opener = gzip.open if is_gzip(path) else open
     with (
         atomic(Path(path)) if path else nullcontext() as draft,
         opener(draft, "wb") if draft else nullcontext(sys.stdout.buffer) as file,

@@ -114,13 +114,12 @@ def _read_json_lines(path: str, languages: Languages) -> Iterator[Pair]:
 
 
 def _pair_in(record: Any, languages: Languages) -> Pair | None:
-    if not isinstance(record, Mapping):
-        return None
-    if names := _names_among(record, languages):
-        source, target = (record[name] for name in names)
-        if isinstance(source, str) and isinstance(target, str):
-            return tidy(source), tidy(target)
-    return _pair_in(record.get("translation"), languages)
+    for fields in [record, record.get("translation")] if isinstance(record, Mapping) else []:
+        if isinstance(fields, Mapping) and (names := _names_among(fields, languages)):
+            source, target = (fields[name] for name in names)
+            if isinstance(source, str) and isinstance(target, str):
+                return tidy(source), tidy(target)
+    return None
 
 
 def read_tfds(location: str) -> Iterator[dict[str, Any]]:

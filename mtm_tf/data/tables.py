@@ -1,11 +1,14 @@
 """Rows of TSV, CSV and Excel files."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from zipfile import BadZipFile
 
+from mtm_tf.data.archives import open_bytes, open_zip
 from mtm_tf.data.lines import read_lines, require_rereadable, tidy
 from mtm_tf.errors import MtmError
 
@@ -66,13 +69,17 @@ def _read_xlsx(path: str | Path) -> Iterator[tuple[int, list[str]]]:
     # Late, because most files are not workbooks.
     from python_calamine import CalamineError, CalamineWorkbook
 
+    with open_bytes(path) as stored:
+        file = io.BytesIO(stored.read())
     try:
-        with Path(path).open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-            sheet = book.get_sheet_by_index(0, load_merged_cells=False)
-            rows = sheet.to_python(skip_empty_area=False)
-    except CalamineError:
-        raise MtmError(f"{path} is not an Excel workbook, or is damaged.") from None
+        open_zip(file, path)
+        file.seek(0)
+        sheet = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0, load_merged_cells=False)
+        rows = sheet.to_python(skip_empty_area=False)
+    except (BadZipFile, CalamineError):
+        raise MtmError(
+            f"{path} is not an Excel workbook, is damaged, or has a cell very far from the rest."
+        ) from None
     # A workbook stores 3 as 3.0.
     cells = ([f"{c:.15g}" if isinstance(c, float) else str(c) for c in row] for row in rows)
     return enumerate(cells, 1)

@@ -90,7 +90,7 @@ class ServiceClassifier(Classifier):
             if not 200 <= reply.status_code < 300:
                 raise MtmError(f"{self._name} answered with status {reply.status_code}.")
             return jmespath.search(config.answer, reply.json())
-        except (requests.JSONDecodeError, jmespath.exceptions.JMESPathError):
+        except (requests.JSONDecodeError, jmespath.exceptions.JMESPathError, RecursionError):
             raise MtmError(f"{self._name} gave a reply that is not the JSON expected.") from None
         except requests.RequestException as error:
             raise MtmError(f"{self._name} gave no answer ({type(error).__name__}).") from None

@@ -6,13 +6,13 @@ say which spans of E3C's Basque and Spanish documents translate each other, and 
 """
 
 import json
-import zipfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
 import yaml
 
+from mtm_tf.data.archives import open_zip
 from mtm_tf.data.downloads import download
 from mtm_tf.data.lines import write_lines
 from mtm_tf.data.pairs import Languages, write_pairs
@@ -58,7 +58,7 @@ def write_public(folder: Path) -> Path:
 
 
 def _members(url: str, *patterns: str) -> Iterator[tuple[str, bytes]]:
-    with zipfile.ZipFile(download(url, {})) as archive:
+    with open_zip(download(url, {}), url) as archive:
         for name in sorted(archive.namelist()):
             if any(fnmatch(name, pattern) for pattern in patterns):
                 yield name, archive.read(name)
