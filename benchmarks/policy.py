@@ -19,6 +19,7 @@ from mtm_tf.data.lines import chunks
 from mtm_tf.data.links import without_links
 from mtm_tf.evaluation.tables import Table
 from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.terminal import prefer_onednn
 
 TRANSLATOR, PROMPT = "google/flan-t5-small", "Translate German to English: "
 # The rate is too low to change the samples, so both sides keep doing the same amount of work.
@@ -36,6 +37,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
 
+    prefer_onednn()  # as `mtm adapt` does
     classifier = Checkpoint.find(arguments.classifier)
     if classifier is None:
         sys.exit(f"{arguments.classifier} is not a classifier's folder or hf://ID.")

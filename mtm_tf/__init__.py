@@ -6,7 +6,6 @@ mtm_tf.train(["pairs.tsv"], source_lang="eu", target_lang="es", out="runs/eu-es"
 mtm_tf.Translator.load("runs/eu-es").translate(["Sukarrik ez."])
 """
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -32,9 +31,6 @@ __all__ = [
     "train",
     "train_classifier",
 ]
-
-# TensorFlow turns oneDNN on only for the newest processors, but it is faster on older ones too.
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
 # Loaded on first use: importing TensorFlow takes seconds, and `mtm --help` must not.
 _MODULES = {

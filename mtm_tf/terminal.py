@@ -67,6 +67,13 @@ def progress(
         yield advance
 
 
+def prefer_onednn() -> None:
+    """For commands that run pretrained models. TensorFlow turns oneDNN on only for the newest
+    processors; on older ones it speeds up large matrix products, but slows small models."""
+    if "tensorflow" not in sys.modules:
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+
 def load_tensorflow() -> None:
     """Imports TensorFlow without its start-up notices, some of which ignore its own log level."""
     if "tensorflow" in sys.modules or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":

@@ -9,7 +9,7 @@ import yaml
 from mtm_tf.cli import options
 from mtm_tf.config.adaptation import AdaptConfig, Objective
 from mtm_tf.pretrained import open_model
-from mtm_tf.terminal import say
+from mtm_tf.terminal import prefer_onednn, say
 from mtm_tf.training.adapt import Adaptation
 
 
@@ -34,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    prefer_onednn()
     objective = {"policy.objective": arguments.objective} if arguments.objective else {}
     config = AdaptConfig.load(arguments.recipe or "default", options.settings(arguments), objective)
     train, dev = options.labelled(arguments)

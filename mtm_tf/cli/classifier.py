@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from mtm_tf.cli import options
-from mtm_tf.terminal import say
+from mtm_tf.terminal import prefer_onednn, say
 from mtm_tf.training.classifier import train_classifier
 
 
@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    prefer_onednn()
     train, dev = options.labelled(arguments)
     settings = options.settings(arguments) | ({"regression": True} if arguments.regression else {})
     train_classifier(arguments.init, train, dev=dev, out=arguments.out, settings=settings)

@@ -13,6 +13,7 @@ from mtm_tf.experiments.sentiment.config import SentimentConfig
 from mtm_tf.experiments.sentiment.manifest import Data
 from mtm_tf.experiments.sentiment.systems import Systems
 from mtm_tf.files import locked, private_folder, write_json
+from mtm_tf.terminal import prefer_onednn
 
 
 def run(
@@ -29,6 +30,7 @@ def run(
         own = files.manifest.settings if files else {}
         return SentimentConfig.load(scale, shown, own, overrides)
 
+    prefer_onednn()
     path = Path(__file__).with_name(f"public_{language}.yaml") if data == "public" else Path(data)
     files = None if data == "sample" else Data(path, data_dir)
     config = configure(files)
