@@ -23,5 +23,5 @@ settings:
     reinforce: &three_epochs
       settings: {policy: {epochs: 3}}
     mo_reinforce: *three_epochs
-    constant: *three_epochs
-  label_curve: {shares: [0.25, 0.5, 1], shuffles: 1}
+    constant: null
+  label_curve: {methods: []}

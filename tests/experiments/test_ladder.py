@@ -1,6 +1,8 @@
 import pytest
 import yaml
 
+from mtm_tf.data.lines import write_lines
+from mtm_tf.data.pairs import Languages, read_pairs, write_pairs
 from mtm_tf.experiments.domain import workbench
 from mtm_tf.experiments.run import main
 from mtm_tf.files import read_json
@@ -34,6 +36,30 @@ def test_the_sample_ladder_climbs_and_a_second_run_repeats_nothing(tmp_path, cap
     assert capsys.readouterr().out == printed
     with pytest.raises(pytest.fail.Exception):
         main([f"--out={tmp_path}", "--set", "rungs.backtranslation.training.steps=7"])
+
+
+def test_other_tests_rivals_and_text_in_the_source_language(sample, tmp_path):
+    languages = Languages("eu", "es")
+    general, test = (list(read_pairs(sample / f"{n}.tsv", languages)) for n in ("general", "test"))
+    write_pairs(tmp_path / "news.tsv", [("zaldia", "ZALDIA"), general[0]], languages)
+    write_pairs(tmp_path / "dev.tsv", test[:3], languages)
+    write_lines(tmp_path / "text.eu", [source for source, _ in test[3:6]])
+    roles = {
+        "general": str(sample / "general.tsv"),
+        "source_monolingual": "text.eu",
+        "dev": "dev.tsv",
+        "other_tests": {"news": "news.tsv"},
+    }
+    manifest, out = tmp_path / "mine.yaml", tmp_path / "out"
+    manifest.write_text(yaml.safe_dump({"source_lang": "eu", "target_lang": "es", **roles}))
+    steps = [f"rungs.{rung}.training.steps=1" for rung in ("general", "backtranslation")]
+    quick = ["from_scratch=true", "run.search.beam=1", "rivals.eu-es.Upper=tr a-z A-Z"]
+    main([f"--data={manifest}", "--scale=tiny", f"--out={out}", "--set", *steps, *quick])
+
+    results = read_json(out / "results.json")
+    assert list(results["directions"]["es-eu"]) == ["copy", "general", "backtranslation"]
+    assert results["pairs"]["test_news"] == 1
+    assert results["directions"]["eu-es"]["rival: Upper"]["test_news"]["chrf"]["value"] == 100
 
 
 def test_a_manifest_skips_missing_roles_and_keeps_text_private(sample, tmp_path):

@@ -14,6 +14,9 @@ from mtm_tf.errors import MtmError
 from mtm_tf.experiments.locations import locate
 from mtm_tf.files import checksum
 
+# Begins the role of each of `other_tests`.
+OTHER_TEST = "test_"
+
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value or []
@@ -41,8 +44,12 @@ class Manifest(Settings):
     snomed: Snomed | None = None
     templates: Locations = Field(default_factory=list, max_length=1)
     monolingual: Locations = Field(default_factory=list)
+    source_monolingual: Locations = Field(default_factory=list)
     dev: Annotated[Locations, Field(min_length=1)]
     test: Locations = Field(default_factory=list)
+    other_tests: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Locations] = Field(
+        default_factory=dict
+    )
 
     @model_validator(mode="after")
     def _one_ontology(self) -> Self:
@@ -64,6 +71,7 @@ class DataFiles:
         manifest, root = Manifest.resolve(read_yaml(path), origin=path), data_dir or path.parent
         roles = manifest.model_dump(exclude={"source_lang", "target_lang", "snomed"})
         roles["ontology"] = list((roles["ontology"] or {}).values())
+        roles |= {OTHER_TEST + name: files for name, files in roles.pop("other_tests").items()}
         locations: dict[str, list[str]] = {}
         checksums: dict[str, dict[str, str]] = {}
         for role, patterns in roles.items():

@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mtm_tf.augment.command import translate_with
 from mtm_tf.config.schema import RunConfig
+from mtm_tf.data.cleaning import overlap_key
 from mtm_tf.data.lines import read_lines, write_lines
 from mtm_tf.data.pairs import Corpus, Languages, Pair, read_pairs, write_pairs
 from mtm_tf.errors import MtmError
-from mtm_tf.experiments.domain.manifest import DataFiles
+from mtm_tf.experiments.domain.manifest import OTHER_TEST, DataFiles
 from mtm_tf.experiments.stages import Stage, Stages
 from mtm_tf.terminal import load_tensorflow
 from mtm_tf.training.run import train
@@ -40,6 +42,9 @@ class Workbench:
         self.data: dict[str, Stage] = {}
         for role in "dev", "test", "general":
             self.gather(role, partial(self._read, role), [role])
+        self._other_tests = {
+            role: list(self._read(role)) for role in files.locations if role.startswith(OTHER_TEST)
+        }
         self.scored_splits = ["dev", "test"] if score_test and "test" in self.data else ["dev"]
 
     def gather(
@@ -59,8 +64,23 @@ class Workbench:
         if read := [file for role in roles for file in self.files.checksums.get(role, {}).items()]:
             self.data[name] = self.stages.text(name, [self.files.languages, read, settings], write)
 
+    def gather_other_tests(self) -> list[str]:
+        """Once all training data is there. Their pairs give way to it, and not it to them, so that
+        a new test set trains nothing again."""
+        trained = [name for name in self.data if name not in ("dev", "test")]
+
+        def unseen(pairs: list[Pair]) -> list[Pair]:
+            keys = {overlap_key(side) for pair in pairs for side in pair}
+            sides = (s for n in trained for p in self._stored(n, self.files.languages) for s in p)
+            seen = keys.intersection(map(overlap_key, sides))
+            return [pair for pair in pairs if seen.isdisjoint(map(overlap_key, pair))]
+
+        for role, pairs in self._other_tests.items():
+            self.gather(role, partial(unseen, pairs), [role], [self.data[n].key for n in trained])
+        return list(self._other_tests)
+
     def pairs(self, split: str, languages: Languages) -> list[Pair]:
-        return list(read_pairs(self.data[split].folder / PAIRS, languages))
+        return list(self._stored(split, languages))
 
     def train(
         self,
@@ -103,10 +123,22 @@ class Workbench:
                 sources = [source for source, _ in self.pairs(name, system.languages)]
                 write_lines(folder / f"{name}.txt", translator.translate(sources, **BARE, **search))
 
-        splits = self.scored_splits
+        # Sets go together, so that the model is loaded once for them.
+        splits = list(self._other_tests) if split in self._other_tests else self.scored_splits
         inputs = system.stage.key, [self.data[name].key for name in splits], *search.items()
         stage = self.stages.text(f"{system.stage.folder.stem}.translations", inputs, translate)
         return list(read_lines(stage.folder / f"{split}.txt"))
+
+    def translations_by(self, command: str, split: str, languages: Languages) -> list[str]:
+        def translate(folder: Path) -> None:
+            sources = [source for source, _ in self.pairs(split, languages)]
+            write_lines(folder / "output.txt", translate_with(command, sources))
+
+        stage = self.stages.text("rival", [command, self.data[split].key, languages], translate)
+        return list(read_lines(stage.folder / "output.txt"))
+
+    def _stored(self, name: str, languages: Languages) -> Iterable[Pair]:
+        return read_pairs(self.data[name].folder / PAIRS, languages)
 
     def _read(self, role: str) -> Iterable[Pair]:
         locations = self.files.locations[role]

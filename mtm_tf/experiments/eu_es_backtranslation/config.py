@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
+from mtm_tf.augment.command import parse_command
 from mtm_tf.config.schema import Architecture, RunConfig, Scale, SearchConfig, preset
 from mtm_tf.config.settings import Settings, read_yaml
 
@@ -42,6 +43,7 @@ class LadderConfig(Settings):
     min_relation_count: NonNegativeInt = 0
     all_synonyms: bool = False
     backtranslation: Backtranslation = Backtranslation()
+    rivals: dict[str, dict[str, str]] = Field(default_factory=dict)  # commands, by direction
     score_test: bool = True
     show_examples: bool = False
 
@@ -54,6 +56,9 @@ class LadderConfig(Settings):
         for rung in Rungs.model_fields:
             config.run_config(config.forward_architecture, rung)
             config.run_config(config.reverse_architecture, rung)
+        for commands in config.rivals.values():
+            for command in commands.values():
+                parse_command(command)
         return config
 
     def rung(self, name: str) -> Rung:

@@ -8,6 +8,7 @@ from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.data.dictionary import dictionary_pairs
 from mtm_tf.data.pairs import Languages, Pair
+from mtm_tf.errors import MtmError
 from mtm_tf.experiments.domain.manifest import DataFiles
 from mtm_tf.experiments.domain.workbench import BARE, PAIRS, System, Workbench
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
@@ -26,20 +27,31 @@ class Ladder(Workbench):
     def __init__(self, config: LadderConfig, files: DataFiles, out: Path) -> None:
         super().__init__(files, out, config.score_test)
         self.config = config
+        self.other_tests: list[str] = []
+        directions = str(files.languages), str(files.languages.reverse())
+        if unknown := config.rivals.keys() - directions:
+            raise MtmError(f"rivals names {min(unknown)}, not {' or '.join(directions)}.")
 
     def climb(self) -> dict[Languages, list[TrainedRung]]:
-        """Trains both directions. The reverse one goes first, since it backtranslates."""
+        """Trains both directions. Each backtranslates for the other."""
         self._gather_data()
         forward, reverse = self.files.languages, self.files.languages.reverse()
-        names: list[str] = [
-            name for name in ("general", "dictionary", "ontology") if name in self.data
-        ]
-        reverse_rungs = self._train_rungs(reverse, self.config.reverse_architecture, names)
-        if "monolingual" in self.files.locations:
-            self._backtranslate(reverse_rungs[1 if "dictionary" in names else 0].system)
-            names.append("backtranslation")
-        forward_rungs = self._train_rungs(forward, self.config.forward_architecture, names)
-        return {forward: forward_rungs, reverse: reverse_rungs}
+        names = [name for name in ("general", "dictionary", "ontology") if name in self.data]
+        roles = {name: name for name in names}
+        trained = {
+            languages: self._train_rungs(languages, roles) for languages in (forward, reverse)
+        }
+        for languages, text, made in [
+            (forward, "monolingual", "backtranslation"),
+            (reverse, "source_monolingual", "source_backtranslation"),
+        ]:
+            if text in self.files.locations:
+                helper = trained[languages.reverse()][1 if "dictionary" in names else 0]
+                self._backtranslate(helper.system, text, made)
+                trained[languages] = self._train_rungs(languages, roles | {"backtranslation": made})
+        if self.config.score_test:
+            self.other_tests = self.gather_other_tests()
+        return trained
 
     def _gather_data(self) -> None:
         config, files = self.config, self.files
@@ -69,12 +81,12 @@ class Ladder(Workbench):
         terms, *folders = locations["snomed"]
         return read_snomed(Release(folders), terms, languages, self.config.all_synonyms)
 
-    def _backtranslate(self, reverse: System) -> None:
+    def _backtranslate(self, reverse: System, role: str, name: str) -> None:
         def write(folder: Path) -> int:
             load_tensorflow()
             from mtm_tf.augment.backtranslation import backtranslate
 
-            text, out = self.files.locations["monolingual"], folder / PAIRS
+            text, out = self.files.locations[role], folder / PAIRS
             return backtranslate(
                 reverse.stage.folder,
                 text,
@@ -87,24 +99,26 @@ class Ladder(Workbench):
         config = self.config.backtranslation
         inputs = (
             reverse.stage.key,
-            list(self.files.checksums["monolingual"].items()),
+            list(self.files.checksums[role].items()),
             config.model_dump(),
         )
-        self.data["backtranslation"] = self.stages.text("backtranslation", inputs, write)
+        self.data[name] = self.stages.text("backtranslation", inputs, write)
 
-    def _train_rungs(
-        self, languages: Languages, architecture: str, names: list[str]
-    ) -> list[TrainedRung]:
-        def fit(label: str, rung: str, roles: list[str], parent: System | None) -> System:
-            run = self.config.run_config(architecture, rung)
-            return self.train(
-                f"{languages}.{label}", languages, run, self._weights(rung, roles), parent
-            )
+    def _train_rungs(self, languages: Languages, data: dict[str, str]) -> list[TrainedRung]:
+        """`data` names each rung's pairs. Rungs that are already trained cost nothing."""
+        config, names = self.config, list(data)
+        is_forward = languages == self.files.languages
+        architecture = config.forward_architecture if is_forward else config.reverse_architecture
+
+        def fit(label: str, rung: str, kinds: list[str], parent: System | None) -> System:
+            weights = self._weights(rung, {kind: data[kind] for kind in kinds})
+            run = config.run_config(architecture, rung)
+            return self.train(f"{languages}.{label}", languages, run, weights, parent)
 
         base = fit("general", "general", ["general"], None)
         rungs = [TrainedRung("general", base, base)]
         for count, name in enumerate(names[1:], 2):
-            if self.config.from_scratch:
+            if config.from_scratch:
                 system, control = fit(name, name, names[:count], None), base
             else:
                 system = fit(name, name, names[:count], rungs[-1].system)
@@ -112,9 +126,13 @@ class Ladder(Workbench):
             rungs.append(TrainedRung(name, system, control))
         return rungs
 
-    def _weights(self, rung: str, roles: list[str]) -> dict[str, float]:
+    def _weights(self, rung: str, data: dict[str, str]) -> dict[str, float]:
         """How often each kind of data must repeat to make up its share."""
-        shares = {str(role): share for role, share in (self.config.rung(rung).shares or {}).items()}
-        if not shares or len(roles) == 1:
-            return dict.fromkeys(roles, 1.0)
-        return {role: shares[role] / self.data[role].result for role in roles if role in shares}
+        shares = {str(kind): share for kind, share in (self.config.rung(rung).shares or {}).items()}
+        if not shares or len(data) == 1:
+            return dict.fromkeys(data.values(), 1.0)
+        return {
+            name: shares[kind] / self.data[name].result
+            for kind, name in data.items()
+            if kind in shares
+        }

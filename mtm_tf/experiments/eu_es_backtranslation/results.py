@@ -1,6 +1,6 @@
 """Scores the ladder, and lays the scores out as Table 22 and learning curves."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,25 +20,28 @@ _LABELS = {
     "backtranslation": "+ backtranslation",
     "control": "out-of-domain, trained as long",
 }
+_RIVAL = "rival: "
 _EXAMPLES = 5
 
 
 def score_direction(ladder: Ladder, rungs: list[TrainedRung], out: Path) -> dict[str, Any]:
-    """A row for copying, for each rung and for the last control, as `results.json` holds them."""
+    """A row for copying, each rival, each rung and the last control, for `results.json`."""
     languages, last = rungs[0].system.languages, rungs[-1]
     systems = {rung.name: rung.system for rung in rungs}
     if last.control is not rungs[0].system:
         systems["control"] = last.control
-    rows: dict[str, Any] = {"copy": {"updates": 0}}
+    rivals = {_RIVAL + name: c for name, c in ladder.config.rivals.get(str(languages), {}).items()}
+    rows: dict[str, Any] = {name: {"updates": 0} for name in ("copy", *rivals)}
     for name, system in systems.items():
         rows[name] = {
             "updates": system.updates,
             "model": system.stage.folder.relative_to(out).as_posix(),
             "curve": _curve(system, whole=name == "control"),
         }
-    for split in ladder.scored_splits:
+    for split in ladder.scored_splits + ladder.other_tests:
         sources, references = zip(*ladder.pairs(split, languages), strict=True)
         outputs = {name: ladder.translations(system, split) for name, system in systems.items()}
+        outputs |= {n: ladder.translations_by(c, split, languages) for n, c in rivals.items()}
         # With copying first, each score's p-value is against copying.
         for name, scores in evaluate({"copy": sources, **outputs}, references).items():
             rows[name][split] = {metric: asdict(score) for metric, score in scores.items()}
@@ -61,7 +64,8 @@ def _curve(system: System, whole: bool) -> list[dict[str, float]]:
 
 
 def best_rung(rows: dict[str, Any]) -> str:
-    return max(rows.keys() - {"copy"}, key=lambda name: (rows[name]["dev"]["chrf"]["value"], name))
+    ours = [name for name, row in rows.items() if "model" in row]
+    return max(ours, key=lambda name: (rows[name]["dev"]["chrf"]["value"], name))
 
 
 def build_report(
@@ -82,7 +86,10 @@ def build_report(
     return Report(
         title="Translation in the health domain with different training corpora",
         summary=[headline, *notice],
-        tables=[_table_22(directions, ladder.scored_splits)],
+        tables=[
+            _table_22(directions, ladder.scored_splits),
+            *(_scores(directions, [split], f"On {split}") for split in ladder.other_tests),
+        ],
         plots=[_learning_curves(direction, rows) for direction, rows in directions.items()],
         appendix=[
             *examples,
@@ -93,7 +100,7 @@ def build_report(
     )
 
 
-def _table_22(directions: dict[str, Any], splits: list[str]) -> Table:
+def _scores(directions: dict[str, Any], splits: list[str], title: str) -> Table:
     def cells(scores: dict[str, Any]) -> list[str]:
         gain = scores.get("chrf_gain")
         shown = f"{gain['value']:+.1f} (p = {gain['p_value']:.3f})" if gain else ""
@@ -101,23 +108,35 @@ def _table_22(directions: dict[str, Any], splits: list[str]) -> Table:
 
     columns = [f"{split} {name}" for split in splits for name in (*METRIC_NAMES.values(), "gain")]
     rows = [
-        [direction, _LABELS[name], str(row["updates"]), *(c for s in splits for c in cells(row[s]))]
+        [
+            direction,
+            _LABELS.get(name, name),
+            str(row["updates"]),
+            *(c for s in splits for c in cells(row[s])),
+        ]
         for direction, rows in directions.items()
         for name, row in rows.items()
     ]
+    return Table(title, ["direction", "training corpus", "updates", *columns], rows)
+
+
+def _table_22(directions: dict[str, Any], splits: list[str]) -> Table:
     first = next(iter(directions.values()))["copy"]["dev"]
     notes = [
         "± is a 95% bootstrap interval. Checkpoints were chosen on dev.",
         "Gain is chrF over an out-of-domain model with the same budget; p is the paired bootstrap.",
         *(f"{name}: {first[metric]['signature']}" for metric, name in METRIC_NAMES.items()),
     ]
-    header = ["direction", "training corpus", "updates", *columns]
-    return Table("The ladder (after Soto 2018, Table 22)", header, rows, notes)
+    return replace(
+        _scores(directions, splits, "The ladder (after Soto 2018, Table 22)"), notes=notes
+    )
 
 
 def _learning_curves(direction: str, rows: dict[str, Any]) -> Plot:
     # The control goes first, so that a row has the same colour in both directions.
-    names = sorted((name for name in rows if name != "copy"), key=lambda name: name != "control")
+    names = sorted(
+        (name for name in rows if "curve" in rows[name]), key=lambda name: name != "control"
+    )
     curves = {
         _LABELS[n]: [(point["step"], point["chrf"]) for point in rows[n]["curve"]] for n in names
     }
