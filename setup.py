@@ -44,6 +44,7 @@ setup(
         "xlsxwriter>=3.2,<4",
     ],
     extras_require={
+        "ctranslate2": ["ctranslate2>=4.9,<5"],
         "dev": [
             "import-linter>=2.1,<3",
             "mypy>=2.5,<2.6",

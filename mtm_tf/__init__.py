@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mtm_tf.data.pairs import Corpus
     from mtm_tf.errors import MtmError
     from mtm_tf.evaluation.metrics import evaluate
+    from mtm_tf.export.ctranslate import export_ctranslate2
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.rewards.pipeline import classify
     from mtm_tf.training.adapt import adapt
@@ -27,6 +28,7 @@ __all__ = [
     "adapt",
     "classify",
     "evaluate",
+    "export_ctranslate2",
     "export_savedmodel",
     "train",
     "train_classifier",
@@ -40,6 +42,7 @@ _MODULES = {
     "adapt": "training.adapt",
     "classify": "rewards.pipeline",
     "evaluate": "evaluation.metrics",
+    "export_ctranslate2": "export.ctranslate",
     "export_savedmodel": "export.savedmodel",
     "train": "training.run",
     "train_classifier": "training.classifier",

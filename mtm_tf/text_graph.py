@@ -1,6 +1,7 @@
 """From texts to translations in graph operations: prepare, search, finish."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -11,6 +12,7 @@ from mtm_tf.config.schema import SearchConfig
 from mtm_tf.data import segments
 from mtm_tf.data.quantities import quantities_of
 from mtm_tf.data.subwords import Subwords
+from mtm_tf.engines import Engine
 from mtm_tf.model_folder import ModelCard
 from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.search.hints import Hints, hinted
@@ -36,6 +38,7 @@ class TextGraph:
     model: Seq2Seq
     subwords: Subwords
     card: ModelCard
+    engine: Engine | None = None  # runs the search in place of TensorFlow
 
     def __post_init__(self) -> None:
         subwords = self.subwords
@@ -68,10 +71,12 @@ class TextGraph:
         limits = config.max_length_ratio * tf.cast(source.row_lengths(), tf.float32)
         limits = tf.cast(limits, tf.int32) + _EXTRA_TOKENS
         hints = _rows(hints, layout.text_of_segment())
-        tokens, lengths, _ = hypotheses = self._search_in_batches(
-            source, limits, hints, seed, config
-        )
-        translations = segments.finish(tokens, lengths, layout, self.subwords)
+        if self.engine:
+            inputs = *self.subwords.pad_source(source), limits, seed
+            hypotheses = _search_outside(self.engine, config, inputs)
+        else:
+            hypotheses = self._search_in_batches(source, limits, hints, seed, config)
+        translations = segments.finish(hypotheses.tokens, hypotheses.lengths, layout, self.subwords)
         translations.set_shape([None, config.n_best])
         return Found(source, layout, limits, hypotheses, translations)
 
@@ -132,6 +137,15 @@ class TextGraph:
         return tf.while_loop(
             lambda start, _: start < count, search_batch, (0, empty), parallel_iterations=1
         )[1]
+
+
+def _search_outside(engine: Engine, config: SearchConfig, inputs: tuple) -> Hypotheses:
+    types = tf.int32, tf.int32, tf.float32
+    tokens, *others = tf.numpy_function(partial(engine.search, config), inputs, types)
+    return Hypotheses(
+        tf.ensure_shape(tokens, [None, config.n_best, None]),
+        *(tf.ensure_shape(each, [None, config.n_best]) for each in others),
+    )
 
 
 def _rows(hints: Hints | None, rows: tf.Tensor) -> Hints | None:

@@ -16,6 +16,7 @@ from mtm_tf.aids.outputs import Outputs
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.data.lines import checked_texts, chunks
 from mtm_tf.data.subwords import Subwords
+from mtm_tf.engines import CTRANSLATE2, INT8, TENSORFLOW, check_engine
 from mtm_tf.errors import MtmError
 from mtm_tf.files import require_unused
 from mtm_tf.layers import IMPOSSIBLE
@@ -67,26 +68,33 @@ class Translator(TextGraph):
         *,
         glossary: str | Path | None = None,
         memory: str | Path | None = None,
+        engine: str = TENSORFLOW,
     ) -> Self:
         """Opens a training run, a model folder or `hf://ID`.
 
         The languages are for a pretrained model that knows several.
         """
-        translator = cls.from_folder(open_model(location, source_lang, target_lang))
+        translator = cls.from_folder(open_model(location, source_lang, target_lang), engine)
         languages = translator.card.languages
         translator.glossary = Glossary.read(glossary, languages) if glossary else None
         translator.memory = Memory.read(memory, languages) if memory else None
         return translator
 
     @classmethod
-    def from_folder(cls, folder: ModelFolder) -> Self:
+    def from_folder(cls, folder: ModelFolder, engine: str = TENSORFLOW) -> Self:
+        check_engine(engine, folder.card.model, SearchConfig())
         try:
             subwords = Subwords(folder.vocabulary())
             model = build_model(folder.card.model, subwords.size)
             model.set_named_weights(folder.weights())
         except (RuntimeError, ValueError) as error:
             raise MtmError(f"The files in {folder.path} do not fit together: {error}") from None
-        return cls(model, subwords, folder.card)
+        if engine == TENSORFLOW:
+            return cls(model, subwords, folder.card)
+
+        from mtm_tf.engines.ctranslate import CTranslate2
+
+        return cls(model, subwords, folder.card, CTranslate2(model, subwords, engine == INT8))
 
     def save(self, folder: str | Path) -> None:
         """Stores the model. A glossary and a memory stay files of their own."""
@@ -116,9 +124,12 @@ class Translator(TextGraph):
         self, texts: Iterable[str], options: dict[str, Any]
     ) -> Iterator[tuple[str, Outputs]]:
         config = self.card.search.replace(**options)
+        guided = bool(self.glossary or self.memory)
+        if self.engine:
+            check_engine(CTRANSLATE2, self.card.model, config, guided)
         for index, chunk in enumerate(chunks(checked_texts(texts), CHUNK_TEXTS)):
             run: Callable = partial(self._run, config, tf.constant([config.seed, index]))
-            if self.glossary or self.memory:
+            if guided:
                 run = Guide(run, self.subwords, config.n_best, self.glossary, self.memory)
             yield from zip(chunk, map(Outputs, *run(chunk)), strict=True)
 

@@ -12,6 +12,7 @@ import tensorflow as tf
 from mtm_tf.data.lines import chunks, read_lines, tidy
 from mtm_tf.data.pairs import read_pairs, require_tsv_name, write_pairs
 from mtm_tf.data.sentences import normalise, split_sentences
+from mtm_tf.engines import TENSORFLOW
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint, locked, private_folder
 from mtm_tf.model_folder import ModelFolder
@@ -26,6 +27,7 @@ def backtranslate(
     out: str | Path,
     limit: int | None = None,
     max_words: int = 100,
+    engine: str = TENSORFLOW,
     **search: Any,
 ) -> int:
     """Writes pairs for the direction opposite to `reverse_model`'s, and gives their number.
@@ -43,8 +45,8 @@ def backtranslate(
     if not sentences:
         raise MtmError(f"The monolingual text has no sentence of up to {max_words} words.")
 
-    translator = Translator.from_folder(model)
-    key = model.fingerprint(), config.model_dump()
+    translator = Translator.from_folder(model, engine)
+    key = model.fingerprint(), config.model_dump(), *{engine} - {TENSORFLOW}
     work = private_folder(out.with_name(f"{out.name}.parts"))
     parts = []
     with locked(work), progress("Backtranslating", len(sentences)) as advance:

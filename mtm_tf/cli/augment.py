@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     back = kinds.add_parser("backtranslate", help="sources made by a target-to-source model")
     options.add_model_and_search(back)
+    options.add_engine(back)
     back.add_argument("--input", required=True, action="extend", nargs="+", metavar="FILE")
     back.add_argument("--limit", type=int, help="translate a random sample of this many sentences")
     back.add_argument("--max_words", type=int, default=100, help="skip longer sentences")
@@ -103,5 +104,6 @@ def _backtranslate(arguments: Namespace) -> int:
         arguments.output,
         arguments.limit,
         arguments.max_words,
+        engine=arguments.engine,
         **search,
     )

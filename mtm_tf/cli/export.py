@@ -4,13 +4,17 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from mtm_tf.cli.options import add_model_and_search, model_and_search
+from mtm_tf.engines import CTRANSLATE2, INT8
+from mtm_tf.errors import MtmError
 from mtm_tf.files import require_unused
 from mtm_tf.terminal import load_tensorflow, say
+
+_SAVEDMODEL = "savedmodel"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_and_search(parser)
-    parser.add_argument("--format", choices=["savedmodel"], default="savedmodel")
+    parser.add_argument("--format", choices=[_SAVEDMODEL, CTRANSLATE2, INT8], default=_SAVEDMODEL)
     parser.add_argument("--classifier", help="a folder or hf://ID, to give labels too")
     parser.add_argument("--out", required=True, metavar="DIR", help="a new folder")
 
@@ -18,10 +22,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     model, options = model_and_search(arguments)
     require_unused(Path(arguments.out))
+    if arguments.format != _SAVEDMODEL and (options or arguments.classifier):
+        raise MtmError("A CTranslate2 model holds neither search settings nor a classifier.")
 
     load_tensorflow()
+    from mtm_tf.export.ctranslate import export_ctranslate2
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.translator import Translator
 
-    export_savedmodel(Translator.from_folder(model), arguments.out, arguments.classifier, **options)
+    translator = Translator.from_folder(model)
+    if arguments.format == _SAVEDMODEL:
+        export_savedmodel(translator, arguments.out, arguments.classifier, **options)
+    else:
+        export_ctranslate2(translator, arguments.out, int8=arguments.format == INT8)
     say(f"Wrote {arguments.out}.")

@@ -8,6 +8,7 @@ from typing import Any
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.config.settings import merge, parse_assignments, read_yaml
 from mtm_tf.data.labelled import Columns, Example, train_and_dev
+from mtm_tf.engines import ENGINES, TENSORFLOW, check_engine
 from mtm_tf.errors import MtmError
 from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
@@ -67,6 +68,10 @@ def add_model_and_search(parser: ArgumentParser, required: bool = True) -> None:
     group.add_argument("--batch_size", type=int, help="sentences searched together")
 
 
+def add_engine(parser: ArgumentParser) -> None:
+    parser.add_argument("--engine", choices=ENGINES, default=TENSORFLOW, help="runs the search")
+
+
 def search_flags(arguments: Namespace) -> dict[str, Any]:
     given = vars(arguments)
     return {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
@@ -76,7 +81,9 @@ def model_and_search(arguments: Namespace) -> tuple[ModelFolder, dict[str, Any]]
     """The model and the search flags that were given, checked while an error is still quick."""
     model = open_model(arguments.model, arguments.source_lang, arguments.target_lang)
     options = search_flags(arguments)
-    model.card.search.replace(**options)
+    search, given = model.card.search.replace(**options), vars(arguments)
+    guided = bool(given.get("glossary") or given.get("memory"))
+    check_engine(given.get("engine", TENSORFLOW), model.card.model, search, guided)
     return model, options
 
 

@@ -6,7 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from mtm_tf.aids.glossary import Glossary
 from mtm_tf.aids.memory import Memory
-from mtm_tf.cli.options import add_model_and_search, model_and_search, refuse_to_overwrite
+from mtm_tf.cli.options import (
+    add_engine,
+    add_model_and_search,
+    model_and_search,
+    refuse_to_overwrite,
+)
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.errors import MtmError
 from mtm_tf.terminal import load_tensorflow, say
@@ -15,6 +20,7 @@ from mtm_tf.terminal import load_tensorflow, say
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_and_search(parser)
     add_streams(parser)
+    add_engine(parser)
     parser.add_argument("--glossary", metavar="PAIRS", help="terms that the output must use")
     parser.add_argument("--memory", metavar="PAIRS", help="earlier translations to reuse")
     parser.add_argument("--n_best", type=int, help="candidates for each line; needs --json")
@@ -34,7 +40,7 @@ def run(arguments: Namespace) -> None:
     load_tensorflow()
     from mtm_tf.translator import Translator
 
-    translator = Translator.from_folder(model)
+    translator = Translator.from_folder(model, arguments.engine)
     translator.glossary, translator.memory = glossary, memory
 
     def plain(lines: Iterable[str]) -> Iterator[str]:

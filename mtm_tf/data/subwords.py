@@ -25,7 +25,7 @@ class Subwords(tf.Module):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.vocabulary = vocabulary
-        numbering = vocabulary.numbering or _own_numbering(vocabulary.splitter)
+        self.numbering = numbering = vocabulary.numbering or _own_numbering(vocabulary.splitter)
         self.size = len(numbering.pieces)
         self.start_id, self.end_id = numbering.start_id, numbering.end_id
         self._prompt = np.array([numbering.prompt], np.int32)

@@ -26,6 +26,8 @@ def export_savedmodel(
     require_unused(Path(out))
     if translator.glossary or translator.memory:
         raise MtmError("A SavedModel cannot hold a glossary or a memory. Load the model without.")
+    if translator.engine:
+        raise MtmError("A SavedModel searches in TensorFlow. Load the model without an engine.")
     config = translator.card.search.replace(**{**search, "n_best": 1})
     module = tf.Module()
     module.model_weights = [weight.value for weight in translator.model.weights]

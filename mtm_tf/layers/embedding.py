@@ -25,7 +25,7 @@ class SharedEmbedding(Layer):
         self.bias = self.add_weight(shape=(vocabulary_size,), initializer="zeros")
 
     @property
-    def _outputs(self) -> keras.Variable:
+    def outputs(self) -> keras.Variable:
         return self.table if self.output_table is None else self.output_table
 
     def call(self, tokens: Tensor) -> Tensor:
@@ -33,11 +33,11 @@ class SharedEmbedding(Layer):
 
     def logits(self, hidden: Tensor) -> Tensor:
         """`[N, D]` to float32 `[N, V]`."""
-        products = ops.matmul(hidden, ops.transpose(self.cast(self._outputs), [1, 0]))
+        products = ops.matmul(hidden, ops.transpose(self.cast(self.outputs), [1, 0]))
         return ops.add(ops.cast(products, "float32"), self.bias)
 
     def logit_above_mean(self, hidden: Tensor, tokens: Tensor) -> Tensor:
         """Each token's logit less the mean logit, `[N]`. Being linear, it needs no `[N, V]`."""
-        direction = ops.take(self._outputs, tokens, axis=0) - ops.mean(self._outputs, axis=0)
+        direction = ops.take(self.outputs, tokens, axis=0) - ops.mean(self.outputs, axis=0)
         offset = ops.take(self.bias, tokens, axis=0) - ops.mean(self.bias)
         return ops.sum(ops.cast(hidden, "float32") * direction, axis=1) + offset

@@ -1,0 +1,77 @@
+"""The search in CTranslate2."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import ctranslate2
+import numpy as np
+
+from mtm_tf.config.schema import SearchConfig
+from mtm_tf.data.lines import chunks
+from mtm_tf.data.subwords import Subwords
+from mtm_tf.engines.conversion import convert, token_names
+from mtm_tf.layers import IMPOSSIBLE
+
+
+class CTranslate2:
+    """Runs a copy of `model` as it is now. No file of it stays on the disk."""
+
+    def __init__(self, model: Any, subwords: Subwords, int8: bool = False) -> None:
+        with TemporaryDirectory() as folder:
+            convert(model, subwords, Path(folder), int8)
+            self._files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+        self._names = np.array(token_names(subwords), object)
+        self._ids = {name: index for index, name in enumerate(self._names)}
+        self._translator = self._load()
+
+    def search(
+        self,
+        config: SearchConfig,
+        source: np.ndarray,
+        mask: np.ndarray,
+        limits: np.ndarray,
+        seed: np.ndarray,
+    ) -> tuple[np.ndarray, ...]:
+        if config.sample:
+            # Only a new translator's threads take a new seed.
+            ctranslate2.set_random_seed(np.random.default_rng(seed).integers(2**31))
+            self._translator = self._load()
+        shape = len(limits), config.n_best
+        tokens = np.zeros((*shape, limits.max(initial=0)), np.int32)
+        lengths, scores = np.zeros(shape, np.int32), np.full(shape, IMPOSSIBLE, np.float32)
+        for rows in chunks(np.argsort(limits, kind="stable"), config.batch_size):
+            results = self._translator.translate_batch(
+                # It adds the end token itself.
+                [self._names[source[row][mask[row]][:-1]].tolist() for row in rows],
+                max_decoding_length=limits[rows].max(),
+                **_options(config),
+            )
+            for row, result in zip(rows, results, strict=True):
+                for rank, names in enumerate(result.hypotheses):
+                    ids = [self._ids[name] for name in names[: limits[row]]]
+                    tokens[row, rank, : len(ids)], lengths[row, rank] = ids, len(ids)
+                    scores[row, rank] = result.scores[rank]
+        return tokens, lengths, scores
+
+    def _load(self) -> ctranslate2.Translator:
+        return ctranslate2.Translator(
+            "", files=dict(self._files), intra_threads=os.cpu_count() or 1
+        )
+
+
+def _options(config: SearchConfig) -> dict[str, Any]:
+    options = {"num_hypotheses": config.n_best, "max_input_length": 0, "return_scores": True}
+    if config.sample:
+        return options | {
+            "beam_size": 1,
+            "length_penalty": 0,
+            "sampling_topk": config.top_k or 0,
+            "sampling_topp": config.top_p,
+            "sampling_temperature": config.temperature,
+        }
+    return options | {
+        "beam_size": config.beam,
+        "length_penalty": config.length_penalty if config.beam > 1 else 0,
+    }

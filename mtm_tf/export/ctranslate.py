@@ -1,0 +1,23 @@
+"""A Transformer for programs that call CTranslate2 themselves."""
+
+from pathlib import Path
+
+from mtm_tf.config.schema import SearchConfig
+from mtm_tf.engines import CTRANSLATE2, check_engine
+from mtm_tf.files import atomic, require_unused
+from mtm_tf.translator import Translator
+
+
+def export_ctranslate2(translator: Translator, out: str | Path, int8: bool = False) -> None:
+    """Writes the network and its SentencePiece models, without our handling of text."""
+    require_unused(Path(out))
+    guided = bool(translator.glossary or translator.memory)
+    check_engine(CTRANSLATE2, translator.card.model, SearchConfig(), guided)
+
+    from mtm_tf.engines.conversion import convert
+
+    with atomic(Path(out)) as draft:
+        draft.mkdir()
+        convert(translator.model, translator.subwords, draft, int8)
+        for name, content in translator.subwords.vocabulary.files().items():
+            (draft / name).write_bytes(content)
