@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mtm_tf.cli import (
     adapt,
+    attention,
     augment,
     classifier,
     classify,
@@ -22,6 +23,7 @@ _VERBS = {
     "adapt": adapt,
     "classify": classify,
     "evaluate": evaluate,
+    "attention": attention,
     "augment": augment,
     "rate": rate,
     "export": export,

@@ -20,7 +20,7 @@ from mtm_tf.training.run import train
 
 PAIRS = "pairs.tsv"
 # The thesis scores the models' own output.
-BARE = {"keep_numbers": False}
+BARE: dict[str, Any] = {"keep_numbers": False}
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class Ladder(Workbench):
         self._gather_data()
         forward, reverse = self.files.languages, self.files.languages.reverse()
         names = [name for name in ("general", "dictionary", "ontology") if name in self.data]
-        roles = {name: name for name in names}
+        roles: dict[str, str] = {name: name for name in names}
         trained = {
             languages: self._train_rungs(languages, roles) for languages in (forward, reverse)
         }
@@ -87,14 +87,8 @@ class Ladder(Workbench):
             from mtm_tf.augment.backtranslation import backtranslate
 
             text, out = self.files.locations[role], folder / PAIRS
-            return backtranslate(
-                reverse.stage.folder,
-                text,
-                out,
-                config.limit,
-                config.max_words,
-                **BARE | config.search,
-            )
+            options = config.model_dump(include={"limit", "max_words"}) | BARE | config.search
+            return backtranslate(reverse.stage.folder, text, out, **options)
 
         config = self.config.backtranslation
         inputs = (

@@ -1,0 +1,29 @@
+"""Plot where a model looks in a sentence as it translates."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from mtm_tf.cli.options import add_model_and_search, model_and_search
+from mtm_tf.data.lines import read_lines
+from mtm_tf.errors import MtmError
+from mtm_tf.terminal import load_tensorflow, say
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model_and_search(parser)
+    parser.add_argument("--input", metavar="FILE", help="default: standard input")
+    parser.add_argument("--output", required=True, type=Path, metavar="FILE.png")
+
+
+def run(arguments: Namespace) -> None:
+    model, search = model_and_search(arguments)
+    if arguments.output.suffix.lower() != ".png":
+        raise MtmError("The plot is a PNG file: end --output with .png.")
+    text = "\n".join(read_lines(arguments.input))
+
+    load_tensorflow()
+    from mtm_tf.evaluation.attention import alignments, plot
+    from mtm_tf.translator import Translator
+
+    plot(alignments(Translator.from_folder(model), text, **search), arguments.output)
+    say(f"Wrote {arguments.output}.")
