@@ -11,13 +11,14 @@ import safetensors.numpy
 from mtm_tf.config.schema import ModelConfig, SearchConfig
 from mtm_tf.config.settings import Settings
 from mtm_tf.data.pairs import Languages
-from mtm_tf.data.vocabulary import Vocabulary
+from mtm_tf.data.vocabulary import LEXICON, Vocabulary
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, checksum, fingerprint, read_json, write_json
 
 Weights = dict[str, np.ndarray]
 
-FORMAT_VERSION = 1
+# Format 2 is format 1 with a lexicon, which a release that knows none must not ignore.
+FORMAT_VERSION = 2
 FAITHFUL_CHRF = 50
 _CONFIG, _WEIGHTS = "config.json", "weights.safetensors"
 _MODEL_SUFFIXES = {".json", ".model", ".spm", ".safetensors", ".h5"}
@@ -39,7 +40,7 @@ class Purpose(Settings):
 class ModelCard(Settings):
     """The content of `config.json`."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1
     source_lang: str
     target_lang: str
     model: ModelConfig
@@ -80,6 +81,8 @@ class ModelFolder:
                     raise MtmError(f"{path} was not written by mtm_tf.")
                 if version > FORMAT_VERSION:
                     raise MtmError(f"{path} has format version {version}: upgrade mtm_tf.")
+                if version == 2 and not (path / LEXICON).is_file():
+                    raise MtmError(f"{path} lacks its {LEXICON}.")
                 return cls(path, ModelCard.resolve(values, origin=config))
         raise MtmError(f"{location} is neither a model folder nor a training run with a model.")
 
@@ -92,7 +95,9 @@ class ModelFolder:
             with atomic(path / name) as draft:
                 draft.write_bytes(content)
         # Last, because it is what marks the folder as a model.
-        write_json(path / _CONFIG, card.stored())
+        write_json(
+            path / _CONFIG, card.stored() | {"format_version": 2 if vocabulary.lexicon else 1}
+        )
 
     def weights(self) -> Weights:
         return read_tensors(self.path / _WEIGHTS)

@@ -20,8 +20,8 @@ dev: sentiment/umsab/italian/val_text.txt.gz,sentiment/umsab/italian/val_labels.
 test: sentiment/umsab/italian/test_text.txt.gz,sentiment/umsab/italian/test_labels.txt.gz
 settings:
   methods:
-    reinforce: &three_epochs
-      settings: {policy: {epochs: 3}}
-    mo_reinforce: *three_epochs
+    reinforce: &two_epochs
+      settings: {policy: {epochs: 2}}
+    mo_reinforce: *two_epochs
     constant: null
   label_curve: {methods: []}

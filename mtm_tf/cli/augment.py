@@ -1,14 +1,18 @@
-"""Make in-domain training pairs from a dictionary, an ontology or monolingual text."""
+"""Make training pairs or a lexicon from a dictionary, an ontology or monolingual text."""
 
 from argparse import ArgumentParser, Namespace
+from itertools import chain
 from pathlib import Path
 
+from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli import options
 from mtm_tf.data.dictionary import dictionary_pairs
+from mtm_tf.data.lines import read_lines
 from mtm_tf.data.pairs import Languages, write_pairs
 from mtm_tf.errors import MtmError
+from mtm_tf.files import write_json
 from mtm_tf.terminal import load_tensorflow, say
 
 
@@ -40,6 +44,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         options.add_languages(kind)
         kind.add_argument("--output", metavar="FILE", help="default: standard output")
 
+    lexicon = kinds.add_parser("lexicon", help="target words to show a model in the source")
+    lexicon.add_argument("--dictionary", metavar="PAIRS", **options.SEVERAL)
+    lexicon.add_argument(
+        "--input",
+        required=True,
+        metavar="FILE",
+        help="the domain's text, in the target language",
+        **options.SEVERAL,
+    )
+    options.add_languages(lexicon)
+    lexicon.add_argument("--output", required=True, metavar="FILE")
+    lexicon.set_defaults(make=_lexicon)
+
     back = kinds.add_parser("backtranslate", help="sources made by a target-to-source model")
     options.add_model_and_search(back)
     options.add_engine(back)
@@ -53,7 +70,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     given = vars(arguments)
     tables = [given.get(name) for name in ("concepts", "relations", "terms", "templates")]
-    options.refuse_to_overwrite(arguments.output, [*given.get("input", []), *tables])
+    options.refuse_to_overwrite(
+        arguments.output, [*given.get("input", []), *given.get("dictionary", []), *tables]
+    )
     say(f"Wrote {arguments.make(arguments)} pairs.")
 
 
@@ -86,6 +105,14 @@ def _snomed(arguments: Namespace, languages: Languages) -> Ontology:
     if not arguments.terms:
         raise MtmError("--snomed needs --terms, a table of terms by concept id.")
     return read_snomed(Release(arguments.snomed), arguments.terms, languages, arguments.synonyms)
+
+
+def _lexicon(arguments: Namespace) -> int:
+    languages = Languages(arguments.source_lang, arguments.target_lang)
+    entries = dictionary_pairs(arguments.dictionary, languages) if arguments.dictionary else []
+    lexicon = build_lexicon(entries, chain(*map(read_lines, arguments.input)), languages)
+    write_json(Path(arguments.output), lexicon.model_dump())
+    return len(lexicon.by_stem) + len(lexicon.by_skeleton)
 
 
 def _backtranslate(arguments: Namespace) -> int:

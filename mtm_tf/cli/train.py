@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--arch", choices=get_args(Architecture), help="default: transformer")
     parser.add_argument("--scale", choices=get_args(Scale), default="cpu", help="default: cpu")
     parser.add_argument("--init", metavar="MODEL", help="a model to start from")
+    parser.add_argument("--lexicon", metavar="FILE", help="from mtm augment lexicon")
     add_run(parser, "training.steps=500")
 
 
@@ -37,6 +38,7 @@ def run(arguments: Namespace) -> None:
         arch=arguments.arch,
         scale=arguments.scale,
         init=arguments.init,
+        lexicon=arguments.lexicon,
         settings=settings(arguments),
     )
     say(f"Use it with: mtm translate --model={arguments.out}")

@@ -11,6 +11,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from mtm_tf.config.schema import SubwordConfig
+from mtm_tf.data.glosser import Glosser
 from mtm_tf.data.vocabulary import Numbering, Vocabulary, text_pieces
 from mtm_tf.errors import MtmError
 
@@ -33,6 +34,7 @@ class Subwords(tf.Module):
         if vocabulary.target_splitter:
             self._target = _Splitter(vocabulary.target_splitter, numbering)
         self.characters = self._source.characters
+        self._glosser = Glosser(vocabulary.lexicon) if vocabulary.lexicon else None
 
         texts = [_bytes_of(piece) for piece in numbering.pieces]
         self._texts = np.array(texts, object)
@@ -82,7 +84,7 @@ class Subwords(tf.Module):
         return {index: text for index, text in texts.items() if text.isalpha() and text.islower()}
 
     def encode(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        return self._source.split(texts)
+        return self._source.split(self._glosser(texts) if self._glosser else texts)
 
     def encode_target(self, texts: tf.Tensor) -> tf.RaggedTensor:
         return self._target.split(texts)

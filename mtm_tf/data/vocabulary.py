@@ -6,9 +6,11 @@ from pathlib import Path
 from sentencepiece import SentencePieceProcessor
 
 from mtm_tf.config.settings import Settings
+from mtm_tf.data.lexicon import Lexicon
 from mtm_tf.files import read_json
 
 _SPLITTER, _TARGET_SPLITTER, _NUMBERING = "subwords.model", "target.model", "numbering.json"
+LEXICON = "lexicon.json"
 
 
 class Numbering(Settings):
@@ -26,6 +28,7 @@ class Vocabulary:
     splitter: bytes  # a SentencePiece model
     target_splitter: bytes | None = None  # where the target language has its own
     numbering: Numbering | None = None
+    lexicon: Lexicon | None = None  # glosses the source before it is split
 
     @classmethod
     def read(cls, folder: Path) -> "Vocabulary":
@@ -36,6 +39,7 @@ class Vocabulary:
             Numbering.resolve(read_json(numbering), origin=numbering)
             if numbering.exists()
             else None,
+            Lexicon.read(folder / LEXICON) if (folder / LEXICON).exists() else None,
         )
 
     def files(self) -> dict[str, bytes]:
@@ -43,6 +47,7 @@ class Vocabulary:
             _SPLITTER: self.splitter,
             _TARGET_SPLITTER: self.target_splitter,
             _NUMBERING: self.numbering.model_dump_json().encode() if self.numbering else None,
+            LEXICON: self.lexicon.model_dump_json().encode() if self.lexicon else None,
         }
         return {name: content for name, content in files.items() if content}
 

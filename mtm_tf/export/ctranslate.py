@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.engines import CTRANSLATE2, check_engine
+from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, require_unused
 from mtm_tf.translator import Translator
 
@@ -11,6 +12,8 @@ from mtm_tf.translator import Translator
 def export_ctranslate2(translator: Translator, out: str | Path, int8: bool = False) -> None:
     """Writes the network and its SentencePiece models, without our handling of text."""
     require_unused(Path(out))
+    if translator.subwords.vocabulary.lexicon:
+        raise MtmError("This model needs its lexicon. Export a SavedModel, or use --engine.")
     guided = bool(translator.glossary or translator.memory)
     check_engine(CTRANSLATE2, translator.card.model, SearchConfig(), guided)
 

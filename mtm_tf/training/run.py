@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from mtm_tf.config.schema import RunConfig, preset
 from mtm_tf.config.settings import merge, read_yaml
+from mtm_tf.data.lexicon import Lexicon
 from mtm_tf.data.pairs import Corpus, Languages
 from mtm_tf.data.prepare import prepare_data
 from mtm_tf.errors import MtmError
-from mtm_tf.files import locked, private_folder
+from mtm_tf.files import fingerprint, locked, private_folder
 from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
 from mtm_tf.terminal import load_tensorflow, say
@@ -33,6 +34,7 @@ def train(
     arch: str | None = None,
     scale: str = "cpu",
     init: str | Path | None = None,
+    lexicon: str | Path | None = None,
     config: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     strategy: "tf.distribute.Strategy | None" = None,
@@ -44,12 +46,14 @@ def train(
 
     `settings` override the YAML file `config`, which overrides the preset for `arch` and `scale`.
     `test` sets are only kept out of the training data. `init` is a model to start from.
+    `lexicon`, from `mtm augment lexicon`, becomes part of the model.
     """
     out, worker = Path(out), this_worker()
     start = open_model(init, source_lang, target_lang) if init else None
     overrides = merge(read_yaml(config) if config else {}, settings or {})
     run_config = resolve_config(arch, scale, start, overrides)
     languages = Languages(source_lang, target_lang)
+    glosses = _read_lexicon(lexicon, languages) if lexicon else None
     listed = [corpora] if isinstance(corpora, str | Path) else corpora
     weighted = [corpus if isinstance(corpus, Corpus) else Corpus(corpus) for corpus in listed]
 
@@ -72,6 +76,7 @@ def train(
                 "config": run_config.model_dump(),
                 "data": data.fingerprint,
                 "starting_model": start.fingerprint() if start else None,
+                "lexicon": fingerprint(glosses.model_dump()) if glosses else None,
             }
             if summary := claim(out, identity, record=worker.is_chief):
                 return summary
@@ -79,9 +84,16 @@ def train(
             load_tensorflow()
             from mtm_tf.training.supervised import train_on
 
-            return train_on(data, languages, run_config, start, out, strategy)
+            return train_on(data, languages, run_config, start, glosses, out, strategy)
         finally:
             shutil.rmtree(text)
+
+
+def _read_lexicon(path: str | Path, languages: Languages) -> Lexicon:
+    lexicon = Lexicon.read(path)
+    if (own := Languages(lexicon.source_lang, lexicon.target_lang)) != languages:
+        raise MtmError(f"{path} is a lexicon for {own}, not {languages}.")
+    return lexicon
 
 
 def resolve_config(

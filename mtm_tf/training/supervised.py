@@ -1,6 +1,7 @@
 """Supervised training: builds the model, the trainer and the loop, and picks the final weights."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ import tensorflow as tf
 
 from mtm_tf.config.schema import RunConfig
 from mtm_tf.data.batches import BATCH_SPEC, training_batches
+from mtm_tf.data.lexicon import Lexicon
 from mtm_tf.data.lines import read_lines
 from mtm_tf.data.pairs import Languages
 from mtm_tf.data.prepare import PreparedData
@@ -38,13 +40,17 @@ def train_on(
     languages: Languages,
     config: RunConfig,
     start: ModelFolder | None,
+    lexicon: Lexicon | None,
     out: Path,
     strategy: tf.distribute.Strategy | None,
 ) -> dict[str, Any]:
     strategy = strategy or default_strategy()
     training, is_chief = config.training, this_worker().is_chief
     checkpoints = Checkpoints(out / "checkpoints")
-    subwords = _subwords(data, config, start, checkpoints, is_chief)
+    vocabulary = (
+        start.vocabulary() if start else _new_vocabulary(data, config, checkpoints, is_chief)
+    )
+    subwords = Subwords(replace(vocabulary, lexicon=lexicon or vocabulary.lexicon))
     with strategy.scope():
         trainer = build_trainer(config, subwords)
     if start:
@@ -115,18 +121,12 @@ def build_trainer(config: RunConfig, subwords: Subwords) -> LikelihoodTrainer:
     return trainer
 
 
-def _subwords(
-    data: PreparedData,
-    config: RunConfig,
-    start: ModelFolder | None,
-    checkpoints: Checkpoints,
-    is_chief: bool,
-) -> Subwords:
-    if start:
-        return Subwords(start.vocabulary())
+def _new_vocabulary(
+    data: PreparedData, config: RunConfig, checkpoints: Checkpoints, is_chief: bool
+) -> Vocabulary:
     path = checkpoints.folder.with_name("subwords.model")
     if checkpoints.stored():
-        return Subwords(Vocabulary(path.read_bytes()))
+        return Vocabulary(path.read_bytes())
     # Shard by shard across the corpora, so that the first lines are a fair sample of them all.
     shards = zip(*(corpus.shards for corpus in data.corpora), strict=True)
     lines = (line for group in shards for shard in group for line in read_lines(shard))
@@ -137,7 +137,7 @@ def _subwords(
     if is_chief:
         with atomic(path) as draft:
             draft.write_bytes(subwords.vocabulary.splitter)
-    return subwords
+    return subwords.vocabulary
 
 
 def _choose_final(

@@ -1,0 +1,78 @@
+"""Making a lexicon from a dictionary and the domain's text in the target language."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from mtm_tf.augment.spelling import spelling
+from mtm_tf.data.endings import ending
+from mtm_tf.data.lexicon import SHORTEST_SKELETON, SHORTEST_STEM, Lexicon
+from mtm_tf.data.lines import tidy
+from mtm_tf.data.pairs import Languages, Pair
+
+_WORD = re.compile(r"[^\W\d_]+")
+# A word of the text enters the model only if this many different lines have it in lower case.
+# That leaves out slips and, with few exceptions, the names of people and places.
+_FEWEST_LINES = 3
+# A phrase is rarer than its rarest word, and a gloss that looks like its source is likelier.
+_PHRASE_PENALTY = _LIKENESS_BONUS = 20
+
+
+def build_lexicon(entries: Iterable[Pair], text: Iterable[str], languages: Languages) -> Lexicon:
+    """Each one-word entry gets the translation that `text` uses most. Words that the dictionary
+    lacks are found by their spelling, since most of a science's words are borrowed."""
+    rules = spelling(languages)
+
+    @cache
+    def skeleton(word: str) -> str:
+        word = unicodedata.normalize("NFD", word)
+        for pattern, replacement in rules:
+            word = re.sub(pattern, replacement, word)
+        return word
+
+    words = _common_words(text)
+    stem_counts, by_skeleton = Counter[str](), dict[str, str]()
+    for word, count in words.most_common():
+        by_skeleton.setdefault(skeleton(word), word)
+        stem_counts.update(dict.fromkeys(_stems(word, languages.target), count))
+    for stem, _ in stem_counts.most_common():
+        by_skeleton.setdefault(skeleton(stem), stem)
+
+    def merit(source: str, target: str) -> float:
+        count = min((stem_counts[word] for word in _WORD.findall(target)), default=0) + 0.5
+        alike = skeleton(source)[:4] == skeleton(target)[:4]
+        return count * _LIKENESS_BONUS**alike / _PHRASE_PENALTY ** target.count(" ")
+
+    senses = defaultdict(list)
+    for source, target in entries:
+        if _WORD.fullmatch(source) and source.islower():
+            senses[source].append(target)
+    by_stem = {}
+    for source, targets in senses.items():
+        borrowed = by_skeleton.get(skeleton(source)) if len(source) > 6 else None
+        by_stem[source] = borrowed or max(targets, key=lambda target: merit(source, target))
+    by_skeleton = {skeleton(stem): gloss for stem, gloss in by_stem.items()} | by_skeleton
+    return Lexicon(
+        source_lang=languages.source,
+        target_lang=languages.target,
+        ending=ending(languages.source),
+        spelling=tuple(rules),
+        by_stem=dict(sorted(by_stem.items())),
+        by_skeleton={k: v for k, v in sorted(by_skeleton.items()) if len(k) >= SHORTEST_SKELETON},
+    )
+
+
+def _common_words(text: Iterable[str]) -> Counter[str]:
+    counts, seen = Counter[str](), set[int]()
+    for line in map(tidy, text):
+        if hash(line) not in seen:
+            seen.add(hash(line))
+            counts.update(filter(str.islower, dict.fromkeys(_WORD.findall(line))))
+    return Counter({word: count for word, count in counts.items() if count >= _FEWEST_LINES})
+
+
+def _stems(word: str, language: str) -> list[str]:
+    cuts = range(SHORTEST_STEM, len(word))
+    return [word, *(word[:cut] for cut in cuts if re.fullmatch(ending(language), word[cut:]))]
