@@ -24,9 +24,8 @@ settings:
         train_embeddings: false
       tune:
         policy.learning_rate: [0.0001, 0.0003, 0.001]
-      budgets: [4000, 20000]
+      budgets: [4000]
       seeds: 3
-      later_seeds: 1
     default:
       budgets: [4000]
       seeds: 3
@@ -34,11 +33,5 @@ settings:
       title: Faithful
       recipe: faithful
       budgets: [4000]
-  originals:
-    xlm_r:
-      title: XLM-R, with the English tweets
-      init: hf://FacebookAI/xlm-roberta-base
-      with_english: true
-      settings:
-        training: {epochs: 1, evaluations_per_epoch: 3, learning_rate: 0.00004}
+  originals: {original: null}
   label_curve: {methods: []}
