@@ -81,17 +81,24 @@ def training_batches(
 
 def _mixed_lines(corpora: Sequence[PreparedCorpus], seed: int) -> tf.data.Dataset:
     corpora = [corpus for corpus in corpora if corpus.counts["kept"]]
-    streams = [
-        tf.data.Dataset.from_tensor_slices(list(map(str, corpus.shards)))
-        .shuffle(len(corpus.shards), seed)
-        .flat_map(tf.data.TextLineDataset)
-        .shuffle(_SHUFFLE_PAIRS, seed)
-        .repeat()
-        for corpus in corpora
-    ]
+    streams = [_endless_lines(corpus, seed) for corpus in corpora]
     sizes = [float(corpus.weight * corpus.counts["kept"]) for corpus in corpora]
     shares = [size / sum(sizes) for size in sizes]
     return tf.data.Dataset.sample_from_datasets(streams, shares, seed)
+
+
+def _endless_lines(corpus: PreparedCorpus, seed: int) -> tf.data.Dataset:
+    # A small corpus begins again thousands of times, so it opens no empty shard and gets no more
+    # buffer than it fills.
+    shards = list(map(str, corpus.shards)), [shard.stat().st_size > 0 for shard in corpus.shards]
+    return (
+        tf.data.Dataset.from_tensor_slices(shards)
+        .shuffle(len(corpus.shards), seed)
+        .filter(lambda _, has_lines: has_lines)
+        .flat_map(lambda shard, _: tf.data.TextLineDataset(shard))
+        .shuffle(min(_SHUFFLE_PAIRS, corpus.counts["kept"] + 1), seed)
+        .repeat()
+    )
 
 
 def _group(lengths: tf.Tensor, size: int, unit: str) -> tf.RaggedTensor:
