@@ -10,5 +10,9 @@ ontology:
   concepts: health/ontology/concepts.tsv
   relations: health/ontology/relations.tsv
 monolingual: health/mono/*.es.gz
+source_monolingual: health/mono/e3c_other.eu.gz
 dev: health/eval/clinical_dev.tsv
 test: health/eval/clinical_test.tsv
+other_tests:
+  health_law: health/eval/health_law_test.tsv
+  flores: eu_es/eval/flores200_devtest.eu.gz,eu_es/eval/flores200_devtest.es.gz

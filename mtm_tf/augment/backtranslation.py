@@ -39,11 +39,9 @@ def backtranslate(
     model = reverse_model if isinstance(reverse_model, ModelFolder) else open_model(reverse_model)
     config = model.card.search.replace(**{"n_best": 1, **search})
     languages = model.card.languages.reverse()
-    sentences = _distinct_sentences(monolingual, max_words)
+    sentences = distinct_sentences(monolingual, max_words)
     random.Random(config.seed).shuffle(sentences)
     sentences = sentences[:limit]
-    if not sentences:
-        raise MtmError(f"The monolingual text has no sentence of up to {max_words} words.")
 
     translator = Translator.from_folder(model, engine)
     key = model.fingerprint(), config.model_dump(), *{engine} - {TENSORFLOW}
@@ -62,11 +60,13 @@ def backtranslate(
     return count
 
 
-def _distinct_sentences(paths: Iterable[str | Path], max_words: int) -> list[str]:
+def distinct_sentences(paths: Iterable[str | Path], max_words: int) -> list[str]:
     found: dict[str, None] = {}
     for lines in chunks(chain.from_iterable(map(read_lines, paths)), 20_000):
         for piece in split_sentences(normalise(tf.constant(lines))).values.numpy():
             sentence = tidy(piece.decode())
             if sentence.count(" ") < max_words and any(map(str.isalpha, sentence)):
                 found[sentence] = None
+    if not found:
+        raise MtmError(f"The monolingual text has no sentence of up to {max_words} words.")
     return list(found)

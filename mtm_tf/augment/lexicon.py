@@ -6,24 +6,29 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+from mtm_tf.augment.associations import WORD, associations
 from mtm_tf.augment.spelling import spelling
 from mtm_tf.data.endings import ending
 from mtm_tf.data.lexicon import SHORTEST_SKELETON, SHORTEST_STEM, Lexicon
 from mtm_tf.data.lines import tidy
 from mtm_tf.data.pairs import Languages, Pair
 
-_WORD = re.compile(r"[^\W\d_]+")
 # A word of the text enters the model only if this many different lines have it in lower case.
 # That leaves out slips and, with few exceptions, the names of people and places.
 _FEWEST_LINES = 3
 # A phrase is rarer than its rarest word, and a gloss that looks like its source is likelier.
 _PHRASE_PENALTY = _LIKENESS_BONUS = 20
+# So is one that the general pairs associate with it. A strong association is an entry in itself.
+_SUPPORT_BONUS, _SURE_DICE = 100, 0.15
 
 
-def build_lexicon(entries: Iterable[Pair], text: Iterable[str], languages: Languages) -> Lexicon:
-    """Each one-word entry gets the translation that `text` uses most. Words that the dictionary
-    lacks are found by their spelling, since most of a science's words are borrowed."""
-    rules = spelling(languages)
+def build_lexicon(
+    entries: Iterable[Pair], text: Iterable[str], languages: Languages, general: Iterable[Pair] = ()
+) -> Lexicon:
+    """Each one-word entry gets the translation that `text` uses most and the `general` pairs bear
+    out. Words that the dictionary lacks are found by their spelling, since most of a science's
+    words are borrowed."""
+    rules, dice = spelling(languages), associations(general)
 
     @cache
     def skeleton(word: str) -> str:
@@ -41,14 +46,20 @@ def build_lexicon(entries: Iterable[Pair], text: Iterable[str], languages: Langu
         by_skeleton.setdefault(skeleton(stem), stem)
 
     def merit(source: str, target: str) -> float:
-        count = min((stem_counts[word] for word in _WORD.findall(target)), default=0) + 0.5
+        count = min((stem_counts[word] for word in WORD.findall(target)), default=0) + 0.5
         alike = skeleton(source)[:4] == skeleton(target)[:4]
-        return count * _LIKENESS_BONUS**alike / _PHRASE_PENALTY ** target.count(" ")
+        support = 1 + _SUPPORT_BONUS * dice.get(source, {}).get(target, 0)
+        return count * support * _LIKENESS_BONUS**alike / _PHRASE_PENALTY ** target.count(" ")
 
     senses = defaultdict(list)
     for source, target in entries:
-        if _WORD.fullmatch(source) and source.islower():
+        if WORD.fullmatch(source) and source.islower():
             senses[source].append(target)
+    for source, others in dice.items():
+        if source in senses or senses.keys().isdisjoint(_stems(source, languages.source)):
+            for target in sorted(others, key=others.__getitem__)[-1:]:
+                if others[target] >= _SURE_DICE:
+                    senses[source].append(target)
     by_stem = {}
     for source, targets in senses.items():
         borrowed = by_skeleton.get(skeleton(source)) if len(source) > 6 else None
@@ -69,7 +80,7 @@ def _common_words(text: Iterable[str]) -> Counter[str]:
     for line in map(tidy, text):
         if hash(line) not in seen:
             seen.add(hash(line))
-            counts.update(filter(str.islower, dict.fromkeys(_WORD.findall(line))))
+            counts.update(filter(str.islower, dict.fromkeys(WORD.findall(line))))
     return Counter({word: count for word, count in counts.items() if count >= _FEWEST_LINES})
 
 

@@ -4,13 +4,16 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 from pathlib import Path
 
+from mtm_tf.augment import word_by_word
+from mtm_tf.augment.command import parse_command, translate_with
 from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli import options
 from mtm_tf.data.dictionary import dictionary_pairs
+from mtm_tf.data.lexicon import Lexicon
 from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages, write_pairs
+from mtm_tf.data.pairs import Languages, read_pairs, write_pairs
 from mtm_tf.errors import MtmError
 from mtm_tf.files import write_json
 from mtm_tf.terminal import load_tensorflow, say
@@ -47,8 +50,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     lexicon = kinds.add_parser("lexicon", help="target words to show a model in the source")
     lexicon.add_argument("--dictionary", metavar="PAIRS", **options.SEVERAL)
     lexicon.add_argument(
+        "--general", metavar="PAIRS", help="helps to choose among senses", **options.SEVERAL
+    )
+    lexicon.add_argument(
         "--input",
-        required=True,
         metavar="FILE",
         help="the domain's text, in the target language",
         **options.SEVERAL,
@@ -60,19 +65,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     back = kinds.add_parser("backtranslate", help="sources made by a target-to-source model")
     options.add_model_and_search(back)
     options.add_engine(back)
-    back.add_argument("--input", required=True, action="extend", nargs="+", metavar="FILE")
     back.add_argument("--limit", type=int, help="translate a random sample of this many sentences")
-    back.add_argument("--max_words", type=int, default=100, help="skip longer sentences")
-    back.add_argument("--output", required=True, metavar="FILE")
     back.set_defaults(make=_backtranslate)
+
+    rules = kinds.add_parser("word_by_word", help="Basque sources made from Spanish by rule")
+    rules.add_argument("--lexicon", required=True, metavar="FILE", help="from es to eu")
+    rules.add_argument("--seed", type=int, default=0)
+    rules.set_defaults(make=_word_by_word)
+
+    command = kinds.add_parser("command", help="sources made by another program")
+    command.add_argument("--program", required=True, help="prints a line for a line")
+    options.add_languages(command)
+    command.set_defaults(make=_command)
+
+    for kind in back, rules, command:
+        kind.add_argument("--input", required=True, metavar="FILE", **options.SEVERAL)
+        kind.add_argument("--max_words", type=int, default=100, help="skip longer sentences")
+        kind.add_argument("--output", required=True, metavar="FILE")
 
 
 def run(arguments: Namespace) -> None:
     given = vars(arguments)
-    tables = [given.get(name) for name in ("concepts", "relations", "terms", "templates")]
-    options.refuse_to_overwrite(
-        arguments.output, [*given.get("input", []), *given.get("dictionary", []), *tables]
-    )
+    inputs = [given.get(n) for n in ("concepts", "relations", "terms", "templates", "lexicon")]
+    inputs += [path for name in ("input", "dictionary", "general") for path in given.get(name, [])]
+    options.refuse_to_overwrite(arguments.output, inputs)
     say(f"Wrote {arguments.make(arguments)} pairs.")
 
 
@@ -110,7 +126,10 @@ def _snomed(arguments: Namespace, languages: Languages) -> Ontology:
 def _lexicon(arguments: Namespace) -> int:
     languages = Languages(arguments.source_lang, arguments.target_lang)
     entries = dictionary_pairs(arguments.dictionary, languages) if arguments.dictionary else []
-    lexicon = build_lexicon(entries, chain(*map(read_lines, arguments.input)), languages)
+    if not (entries or arguments.input):
+        raise MtmError("Give --dictionary or --input.")
+    general = chain(*(read_pairs(location, languages) for location in arguments.general))
+    lexicon = build_lexicon(entries, chain(*map(read_lines, arguments.input)), languages, general)
     write_json(Path(arguments.output), lexicon.model_dump())
     return len(lexicon.by_stem) + len(lexicon.by_skeleton)
 
@@ -134,3 +153,24 @@ def _backtranslate(arguments: Namespace) -> int:
         engine=arguments.engine,
         **search,
     )
+
+
+def _word_by_word(arguments: Namespace) -> int:
+    lexicon = Lexicon.read(arguments.lexicon, word_by_word.LANGUAGES)
+    pairs = word_by_word.backtranslate(_sentences(arguments), lexicon, arguments.seed)
+    return write_pairs(arguments.output, pairs, word_by_word.LANGUAGES.reverse())
+
+
+def _command(arguments: Namespace) -> int:
+    parse_command(arguments.program)
+    targets = _sentences(arguments)
+    pairs = zip(translate_with(arguments.program, targets), targets, strict=True)
+    languages = Languages(arguments.source_lang, arguments.target_lang)
+    return write_pairs(arguments.output, pairs, languages)
+
+
+def _sentences(arguments: Namespace) -> list[str]:
+    load_tensorflow()
+    from mtm_tf.augment.backtranslation import distinct_sentences
+
+    return distinct_sentences(arguments.input, arguments.max_words)

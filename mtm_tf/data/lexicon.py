@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Self
 
 from mtm_tf.config.settings import Settings
+from mtm_tf.data.pairs import Languages
+from mtm_tf.errors import MtmError
 from mtm_tf.files import read_json
 
 # Shorter ones are too often another word.
@@ -22,5 +24,8 @@ class Lexicon(Settings):
     by_skeleton: dict[str, str]
 
     @classmethod
-    def read(cls, path: str | Path) -> Self:
-        return cls.checked(read_json(Path(path)), path)
+    def read(cls, path: str | Path, languages: Languages | None = None) -> Self:
+        lexicon = cls.checked(read_json(Path(path)), path)
+        if languages not in (None, own := Languages(lexicon.source_lang, lexicon.target_lang)):
+            raise MtmError(f"{path} is a lexicon for {own}, not {languages}.")
+        return lexicon

@@ -53,7 +53,7 @@ def train(
     overrides = merge(read_yaml(config) if config else {}, settings or {})
     run_config = resolve_config(arch, scale, start, overrides)
     languages = Languages(source_lang, target_lang)
-    glosses = _read_lexicon(lexicon, languages) if lexicon else None
+    glosses = Lexicon.read(lexicon, languages) if lexicon else None
     listed = [corpora] if isinstance(corpora, str | Path) else corpora
     weighted = [corpus if isinstance(corpus, Corpus) else Corpus(corpus) for corpus in listed]
 
@@ -87,13 +87,6 @@ def train(
             return train_on(data, languages, run_config, start, glosses, out, strategy)
         finally:
             shutil.rmtree(text)
-
-
-def _read_lexicon(path: str | Path, languages: Languages) -> Lexicon:
-    lexicon = Lexicon.read(path)
-    if (own := Languages(lexicon.source_lang, lexicon.target_lang)) != languages:
-        raise MtmError(f"{path} is a lexicon for {own}, not {languages}.")
-    return lexicon
 
 
 def resolve_config(

@@ -37,6 +37,13 @@ def test_stems_are_glossed_by_the_dictionary_or_by_their_spelling(lexicon, sourc
     assert Glosser(lexicon)(tf.constant([source])).numpy()[0].decode() == shown
 
 
+def test_general_pairs_choose_the_sense_and_add_common_words():
+    general = [(f"Ane {n} birika eta", f"Ana {n} bofe") for n in range(5)] + [("eta", "y")] * 20
+    lexicon = build_lexicon(ENTRIES, RECORDS, EU_ES, general)
+    assert (lexicon.by_stem["birika"], lexicon.by_stem["eta"]) == ("bofe", "y")
+    assert "ane" not in lexicon.by_stem
+
+
 def test_names_and_rare_words_stay_out(lexicon):
     stored = lexicon.model_dump_json().casefold()
     assert "hipertensión" in stored

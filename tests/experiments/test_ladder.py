@@ -4,6 +4,7 @@ import yaml
 from mtm_tf.data.lines import write_lines
 from mtm_tf.data.pairs import Languages, read_pairs, write_pairs
 from mtm_tf.experiments.domain import workbench
+from mtm_tf.experiments.eu_es_backtranslation.config import Rungs
 from mtm_tf.experiments.run import main
 from mtm_tf.files import read_json
 
@@ -22,11 +23,13 @@ def test_the_sample_ladder_climbs_and_a_second_run_repeats_nothing(tmp_path, cap
         "dictionary",
         "ontology",
         "backtranslation",
+        "best",
         "control",
     ]
     assert list(reverse) == ["copy", "general", "dictionary", "ontology", "control"]
     chrf = {name: row["test"]["chrf"]["value"] for name, row in forward.items()}
     assert chrf["general"] + 5 < chrf["dictionary"] < chrf["backtranslation"] - 5
+    assert chrf["best"] > chrf["dictionary"] + 5
     assert forward["control"]["updates"] == forward["backtranslation"]["updates"]
     assert forward["backtranslation"]["test"]["chrf_gain"]["p_value"] < 0.05
     assert (tmp_path / "report.html").read_text().count("data:image/png") == 2
@@ -46,18 +49,28 @@ def test_other_tests_rivals_and_text_in_the_source_language(sample, tmp_path):
     write_lines(tmp_path / "text.eu", [source for source, _ in test[3:6]])
     roles = {
         "general": str(sample / "general.tsv"),
+        "dictionary": str(sample / "dictionary.tsv"),
         "source_monolingual": "text.eu",
         "dev": "dev.tsv",
         "other_tests": {"news": "news.tsv"},
     }
     manifest, out = tmp_path / "mine.yaml", tmp_path / "out"
     manifest.write_text(yaml.safe_dump({"source_lang": "eu", "target_lang": "es", **roles}))
-    steps = [f"rungs.{rung}.training.steps=1" for rung in ("general", "backtranslation")]
+    steps = [f"rungs.{rung}.training.steps=1" for rung in Rungs.model_fields]
     quick = ["from_scratch=true", "run.search.beam=1", "rivals.eu-es.Upper=tr a-z A-Z"]
+    quick += ["second_systems.eu-es=rev"]
     main([f"--data={manifest}", "--scale=tiny", f"--out={out}", "--set", *steps, *quick])
 
     results = read_json(out / "results.json")
-    assert list(results["directions"]["es-eu"]) == ["copy", "general", "backtranslation"]
+    assert list(results["directions"]["es-eu"]) == [
+        "copy",
+        "general",
+        "dictionary",
+        "backtranslation",
+        "best",
+    ]
+    (made,) = out.glob("text/es-eu.second_system.*/pairs.tsv")
+    assert all(basque == spanish[::-1] for basque, spanish in read_pairs(made, languages))
     assert results["pairs"]["test_news"] == 1
     assert results["directions"]["eu-es"]["rival: Upper"]["test_news"]["chrf"]["value"] == 100
 

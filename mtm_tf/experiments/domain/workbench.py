@@ -12,6 +12,7 @@ from mtm_tf.config.schema import RunConfig
 from mtm_tf.data.cleaning import overlap_key
 from mtm_tf.data.lines import read_lines, write_lines
 from mtm_tf.data.pairs import Corpus, Languages, Pair, read_pairs, write_pairs
+from mtm_tf.data.vocabulary import LEXICON
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.domain.manifest import OTHER_TEST, DataFiles
 from mtm_tf.experiments.stages import Stage, Stages
@@ -71,7 +72,7 @@ class Workbench:
 
         def unseen(pairs: list[Pair]) -> list[Pair]:
             keys = {overlap_key(side) for pair in pairs for side in pair}
-            sides = (s for n in trained for p in self._stored(n, self.files.languages) for s in p)
+            sides = (s for n in trained for p in self.stored(n, self.files.languages) for s in p)
             seen = keys.intersection(map(overlap_key, sides))
             return [pair for pair in pairs if seen.isdisjoint(map(overlap_key, pair))]
 
@@ -80,7 +81,7 @@ class Workbench:
         return list(self._other_tests)
 
     def pairs(self, split: str, languages: Languages) -> list[Pair]:
-        return list(self._stored(split, languages))
+        return list(self.stored(split, languages))
 
     def train(
         self,
@@ -89,6 +90,7 @@ class Workbench:
         run: RunConfig,
         weights: dict[str, float],
         parent: System | None = None,
+        lexicon: Stage | None = None,
     ) -> System:
         """`weights` says which roles' pairs to train on, and how often each."""
 
@@ -105,11 +107,13 @@ class Workbench:
                 dev=self.data["dev"].folder / PAIRS,
                 test=[self.data["test"].folder / PAIRS] if "test" in self.data else [],
                 init=parent.stage.folder if parent else None,
+                lexicon=lexicon.folder / LEXICON if lexicon else None,
                 settings=run.model_dump(),
             )
             return {**summary, "seconds": time.monotonic() - started}
 
         read = [self.data[role].key for role in (*weights, "dev", "test") if role in self.data]
+        read += [lexicon.key] if lexicon else []
         inputs = run.model_dump(), read, weights, parent.stage.key if parent else None
         return System(languages, self.stages.model(name, inputs, fit), parent)
 
@@ -137,7 +141,7 @@ class Workbench:
         stage = self.stages.text("rival", [command, self.data[split].key, languages], translate)
         return list(read_lines(stage.folder / "output.txt"))
 
-    def _stored(self, name: str, languages: Languages) -> Iterable[Pair]:
+    def stored(self, name: str, languages: Languages) -> Iterable[Pair]:
         return read_pairs(self.data[name].folder / PAIRS, languages)
 
     def _read(self, role: str) -> Iterable[Pair]:

@@ -10,14 +10,16 @@ from mtm_tf.augment.command import parse_command
 from mtm_tf.config.schema import Architecture, RunConfig, Scale, SearchConfig, preset
 from mtm_tf.config.settings import Settings, read_yaml
 
-# A rung is named for the data that it adds.
-RungName = Literal["general", "dictionary", "ontology", "backtranslation"]
+# A rung of the thesis is named for the kind of data that it adds.
+Kind = Literal[
+    "general", "dictionary", "ontology", "backtranslation", "word_by_word", "second_system"
+]
 
 
 class Rung(Settings):
     training: dict[str, Any] = Field(default_factory=dict)
     # Each kind of data's share of the pairs drawn. Without shares, the data is concatenated.
-    shares: dict[RungName, PositiveFloat] | None = None
+    shares: dict[Kind, PositiveFloat] | None = None
 
 
 class Rungs(Settings):
@@ -25,12 +27,14 @@ class Rungs(Settings):
     dictionary: Rung = Rung()
     ontology: Rung = Rung()
     backtranslation: Rung = Rung()
+    best: Rung = Rung()
 
 
 class Backtranslation(Settings):
     limit: PositiveInt | None = None
     max_words: PositiveInt = 100
     search: dict[str, Any] = Field(default_factory=dict)
+    both_ways: bool = True
 
 
 class LadderConfig(Settings):
@@ -44,6 +48,8 @@ class LadderConfig(Settings):
     all_synonyms: bool = False
     backtranslation: Backtranslation = Backtranslation()
     rivals: dict[str, dict[str, str]] = Field(default_factory=dict)  # commands, by direction
+    best: bool = True
+    second_systems: dict[str, str] = Field(default_factory=dict)  # likewise
     score_test: bool = True
     show_examples: bool = False
 
@@ -56,7 +62,7 @@ class LadderConfig(Settings):
         for rung in Rungs.model_fields:
             config.run_config(config.forward_architecture, rung)
             config.run_config(config.reverse_architecture, rung)
-        for commands in config.rivals.values():
+        for commands in *config.rivals.values(), config.second_systems:
             for command in commands.values():
                 parse_command(command)
         return config

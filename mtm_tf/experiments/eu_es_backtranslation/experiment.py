@@ -8,6 +8,7 @@ from typing import Any
 from mtm_tf.experiments.domain.inputs import opened, print_plan
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
 from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder
+from mtm_tf.experiments.eu_es_backtranslation.recipe import add_best_rungs
 from mtm_tf.experiments.sample import sample_notice
 from mtm_tf.files import write_json
 
@@ -29,6 +30,9 @@ def run(
     with opened(data, data_dir, out) as files:
         ladder = Ladder(config, files, out)
         trained = ladder.climb()
+        add_best_rungs(ladder, trained)
+        if config.score_test:
+            ladder.other_tests = ladder.gather_other_tests()
 
         # Late, because plotting is slow to import and a mistake above should be reported at once.
         from mtm_tf.experiments.eu_es_backtranslation.results import (

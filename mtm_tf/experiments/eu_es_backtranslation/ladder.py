@@ -1,4 +1,4 @@
-"""The recipe: makes each rung's data, trains the rungs and their controls, and translates."""
+"""The thesis's recipe: makes each rung's data, and trains the rungs and their controls."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +12,7 @@ from mtm_tf.errors import MtmError
 from mtm_tf.experiments.domain.manifest import DataFiles
 from mtm_tf.experiments.domain.workbench import BARE, PAIRS, System, Workbench
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
+from mtm_tf.experiments.stages import Stage
 from mtm_tf.terminal import load_tensorflow
 
 
@@ -29,8 +30,8 @@ class Ladder(Workbench):
         self.config = config
         self.other_tests: list[str] = []
         directions = str(files.languages), str(files.languages.reverse())
-        if unknown := config.rivals.keys() - directions:
-            raise MtmError(f"rivals names {min(unknown)}, not {' or '.join(directions)}.")
+        if unknown := (config.rivals.keys() | config.second_systems.keys()) - directions:
+            raise MtmError(f"The settings name {min(unknown)}, not {' or '.join(directions)}.")
 
     def climb(self) -> dict[Languages, list[TrainedRung]]:
         """Trains both directions. Each backtranslates for the other."""
@@ -41,17 +42,32 @@ class Ladder(Workbench):
         trained = {
             languages: self._train_rungs(languages, roles) for languages in (forward, reverse)
         }
-        for languages, text, made in [
-            (forward, "monolingual", "backtranslation"),
-            (reverse, "source_monolingual", "source_backtranslation"),
-        ]:
-            if text in self.files.locations:
+        for languages, made in (forward, "backtranslation"), (reverse, "source_backtranslation"):
+            wanted = languages == forward or self.config.backtranslation.both_ways
+            if wanted and (text := self.text_role(languages)) in self.files.locations:
                 helper = trained[languages.reverse()][1 if "dictionary" in names else 0]
-                self._backtranslate(helper.system, text, made)
+                self.backtranslate(helper.system, text, made)
                 trained[languages] = self._train_rungs(languages, roles | {"backtranslation": made})
-        if self.config.score_test:
-            self.other_tests = self.gather_other_tests()
         return trained
+
+    def text_role(self, languages: Languages) -> str:
+        """The manifest's role for text in the target language."""
+        return "monolingual" if languages == self.files.languages else "source_monolingual"
+
+    def fit(
+        self,
+        languages: Languages,
+        label: str,
+        rung: str,
+        data: dict[str, str],
+        parent: System | None = None,
+        lexicon: Stage | None = None,
+    ) -> System:
+        """Trains with a rung's settings. `data` names the pairs of each kind."""
+        config, is_forward = self.config, languages == self.files.languages
+        architecture = config.forward_architecture if is_forward else config.reverse_architecture
+        run, weights = config.run_config(architecture, rung), self._weights(rung, data)
+        return self.train(f"{languages}.{label}", languages, run, weights, parent, lexicon)
 
     def _gather_data(self) -> None:
         config, files = self.config, self.files
@@ -81,7 +97,7 @@ class Ladder(Workbench):
         terms, *folders = locations["snomed"]
         return read_snomed(Release(folders), terms, languages, self.config.all_synonyms)
 
-    def _backtranslate(self, reverse: System, role: str, name: str) -> None:
+    def backtranslate(self, reverse: System, role: str, name: str) -> None:
         def write(folder: Path) -> int:
             load_tensorflow()
             from mtm_tf.augment.backtranslation import backtranslate
@@ -94,20 +110,16 @@ class Ladder(Workbench):
         inputs = (
             reverse.stage.key,
             list(self.files.checksums[role].items()),
-            config.model_dump(),
+            config.model_dump(exclude={"both_ways"}),
         )
         self.data[name] = self.stages.text("backtranslation", inputs, write)
 
     def _train_rungs(self, languages: Languages, data: dict[str, str]) -> list[TrainedRung]:
         """`data` names each rung's pairs. Rungs that are already trained cost nothing."""
         config, names = self.config, list(data)
-        is_forward = languages == self.files.languages
-        architecture = config.forward_architecture if is_forward else config.reverse_architecture
 
         def fit(label: str, rung: str, kinds: list[str], parent: System | None) -> System:
-            weights = self._weights(rung, {kind: data[kind] for kind in kinds})
-            run = config.run_config(architecture, rung)
-            return self.train(f"{languages}.{label}", languages, run, weights, parent)
+            return self.fit(languages, label, rung, {kind: data[kind] for kind in kinds}, parent)
 
         base = fit("general", "general", ["general"], None)
         rungs = [TrainedRung("general", base, base)]

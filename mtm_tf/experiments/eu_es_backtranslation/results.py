@@ -18,6 +18,7 @@ _LABELS = {
     "dictionary": "+ dictionary",
     "ontology": "+ ontology sentences",
     "backtranslation": "+ backtranslation",
+    "best": "lexicon recipe",
     "control": "out-of-domain, trained as long",
 }
 _RIVAL = "rival: "
@@ -124,7 +125,7 @@ def _table_22(directions: dict[str, Any], splits: list[str]) -> Table:
     first = next(iter(directions.values()))["copy"]["dev"]
     notes = [
         "± is a 95% bootstrap interval. Checkpoints were chosen on dev.",
-        "Gain is chrF over an out-of-domain model with the same budget; p is the paired bootstrap.",
+        "Gain is chrF over an out-of-domain model trained at least as long. p is paired.",
         *(f"{name}: {first[metric]['signature']}" for metric, name in METRIC_NAMES.items()),
     ]
     return replace(

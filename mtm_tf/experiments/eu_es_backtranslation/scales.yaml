@@ -16,9 +16,12 @@ tiny:
     backtranslation:
       training: {steps: 100, learning_rate: 0.005}
       shares: {general: 0.2, dictionary: 0.2, ontology: 0.1, backtranslation: 0.5}
+    best:
+      training: {steps: 250}
+      shares: &best {general: 0.25, word_by_word: 0.75, backtranslation: 0.4, second_system: 0.4}
   backtranslation: {search: {beam: 1}}
 
-# Twelve models share two cores and two hours. In so few updates a small model with few subwords
+# Sixteen models share two cores and two hours. In so few updates a small model with few subwords
 # learns more than the `cpu` preset does, and it sees too few epochs to need dropout.
 cpu:
   forward_architecture: gru
@@ -41,6 +44,9 @@ cpu:
     backtranslation:
       training: {steps: 3600, learning_rate: 0.0025}
       shares: {general: 0.19, dictionary: 0.57, ontology: 0.02, backtranslation: 0.22}
+    best:
+      training: {steps: 3600, evaluate_every: 400}
+      shares: *best
   backtranslation:
     # So small a reverse model drops words from long sentences, and from any without the penalty.
     limit: 60000
@@ -52,4 +58,5 @@ paper:
   forward_architecture: gru
   reverse_architecture: lstm
   from_scratch: true
+  best: false
   min_relation_count: 10000
