@@ -1,20 +1,10 @@
-"""Training speed beside transformers and Joey NMT, in real target tokens per second.
+"""Training steps, on batches cut from the same tokenised pairs."""
 
-    python benchmarks/training.py --peers=PEER_ENV/bin/python --train eu_es/train/*.tsv.gz
-
-Each contender runs in its own process, in turn, on batches cut from the same tokenised pairs.
-"""
-
-import argparse
-import os
 import random
-import sys
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
-from typing import Any
 
-from launch import measure
+from race import Contender, Setup, race, rows, spread
 
 from mtm_tf.config.schema import RunConfig, preset
 from mtm_tf.data.batches import training_batches
@@ -22,25 +12,42 @@ from mtm_tf.data.lines import read_lines
 from mtm_tf.data.pairs import Corpus, Languages
 from mtm_tf.data.prepare import prepare_data
 from mtm_tf.data.subwords import Subwords
-from mtm_tf.evaluation.tables import Table
 
 Batch = list[tuple[list[int], list[int]]]
 
-MODELS = {
-    "Transformer": RunConfig.resolve(preset("transformer", "cpu")),
-    "GRU": RunConfig.resolve(preset("gru", "cpu"), {"model": {"embedding": 512, "units": 512}}),
-}
-# Model, tool, batching. A model's first row is ours, which the ratios refer to.
-ROWS = [
-    ("Transformer", "mtm_tf", "buckets"),
-    ("Transformer", "transformers", "sorted"),
-    ("Transformer", "joeynmt", "random"),
-    ("GRU", "mtm_tf", "buckets"),
-    ("GRU", "joeynmt", "random"),
-    ("GRU", "joeynmt", "sorted"),
-]
-BASE = MODELS["Transformer"]
+BASE = RunConfig.resolve(preset("transformer", "cpu"))
 BATCH_TOKENS = BASE.training.batch_size
+_RECURRENT = {"model": {"embedding": 512, "units": 512}}
+_LARGE = {"model": preset("transformer", "paper")["model"] | {"norm_first": True}}
+# Each model's preset, its changes, the batches to time, and its peers with their batching.
+MODELS = {
+    "Transformer, cpu": ("transformer", {}, 6, [("transformers", "sorted"), ("joeynmt", "sorted")]),
+    "Transformer, base": ("transformer", _LARGE, 2, [("transformers", "sorted")]),
+    "GRU": ("gru", _RECURRENT, 4, [("joeynmt", "sorted"), ("joeynmt", "random")]),
+    "LSTM": ("lstm", _RECURRENT, 4, [("joeynmt", "sorted")]),
+}
+
+
+def measure(setup: Setup) -> Iterator[list[str]]:
+    batches = workloads(sorted(setup.data.glob("eu_es/train/*.tsv.gz")), setup.work)
+    for case, (architecture, changes, count, peers) in MODELS.items():
+        vocabulary = {"subwords": BASE.subwords.model_dump()}
+        config = RunConfig.resolve(preset(architecture, "cpu"), changes, vocabulary)
+        job = {
+            "case": case,
+            "config": config.model_dump(),
+            "subwords": str(setup.work / "subwords.model"),
+        }
+        jobs = {name: {**job, "batches": spread(each, count)} for name, each in batches.items()}
+        ours = Contender("train_mtm_tf", jobs["buckets"])
+        others = [Contender(f"train_{tool}", jobs[how], setup.peers, how) for tool, how in peers]
+        race([ours, *others], setup.repeats)
+        for peer in others:
+            yield from rows("Training", "tokens/s", ours, peer, _sizes_and_losses)
+
+
+def _sizes_and_losses(ours: list[float], theirs: list[float]) -> str:
+    return f"{ours[0] / 1e6:.1f}M / {theirs[0] / 1e6:.1f}M; loss {ours[1]:.1f} / {theirs[1]:.1f}"
 
 
 def length(pair: tuple[list[int], list[int]]) -> int:
@@ -57,8 +64,8 @@ def cut(pairs: Batch) -> list[Batch]:
     return batches[:-1]
 
 
-def workloads(locations: list[str], folder: Path, count: int) -> dict[str, list[Batch]]:
-    """`count` batches for each way of batching, spread evenly over its range of lengths."""
+def workloads(locations: list[Path], folder: Path) -> dict[str, list[Batch]]:
+    """The batches of each way of batching, from the longest sentences to the shortest."""
     corpora = list(map(Corpus, locations))
     data = prepare_data(corpora, None, [], Languages("eu", "es"), BASE.cleaning, folder)
     lines = (
@@ -75,49 +82,5 @@ def workloads(locations: list[str], folder: Path, count: int) -> dict[str, list[
     pairs = [pair for batch in ours for pair in batch]
     random.Random(1).shuffle(pairs)
     by_length = sorted(pairs, key=lambda pair: (length(pair), len(pair[1])))
-
-    def spread(batches: list[Batch]) -> list[Batch]:
-        batches = sorted(batches, key=len)
-        return [batches[(2 * i + 1) * len(batches) // (2 * count)] for i in range(count)]
-
-    return {"buckets": spread(ours), "sorted": spread(cut(by_length)), "random": spread(cut(pairs))}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", required=True, help="the Python of the peers' environment")
-    parser.add_argument("--train", required=True, nargs="+", help="Basque-Spanish pairs")
-    parser.add_argument("--batches", type=int, default=6)
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-
-    runs: dict[tuple[str, str, str], list[dict[str, Any]]] = {row: [] for row in ROWS}
-    with tempfile.TemporaryDirectory() as folder:
-        batches = workloads(arguments.train, Path(folder), arguments.batches)
-        for _ in range(arguments.repeats):
-            for model, tool, batching in ROWS:
-                job = {
-                    "config": MODELS[model]
-                    .replace(subwords=BASE.subwords.model_dump())
-                    .model_dump(),
-                    "subwords": str(Path(folder, "subwords.model")),
-                    "batches": batches[batching],
-                    "threads": os.cpu_count(),
-                }
-                python = sys.executable if tool == "mtm_tf" else arguments.peers
-                runs[model, tool, batching].append(measure(python, f"train_{tool}", job))
-
-    rows = []
-    for (model, _, batching), results in runs.items():
-        speeds = [result["tokens_per_second"] for result in results]
-        ours = median(result["tokens_per_second"] for result in runs[model, "mtm_tf", "buckets"])
-        speed = f"{median(speeds):.0f} ({min(speeds):.0f} to {max(speeds):.0f})"
-        weights = f"{results[0]['weights'] / 1e6:.1f}M"
-        rows.append(
-            [model, results[0]["tool"], batching, weights, speed, f"{ours / median(speeds):.2f}x"]
-        )
-    print(Table("", ["model", "tool", "batches", "weights", "tokens/s", "ours / this"], rows))
-
-
-if __name__ == "__main__":
-    main()
+    ways = {"buckets": ours, "sorted": cut(by_length), "random": cut(pairs)}
+    return {name: sorted(batches, key=len) for name, batches in ways.items()}

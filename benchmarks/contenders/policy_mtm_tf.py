@@ -3,7 +3,6 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import tensorflow as tf
 from harness import read_job, time_policy
 
 from mtm_tf import Translator
@@ -17,7 +16,6 @@ from mtm_tf.training.optimizers import build_optimizer
 from mtm_tf.training.policy import PolicyTrainer
 
 job = read_job()
-tf.config.threading.set_intra_op_parallelism_threads(job["threads"])
 config = PolicyConfig.resolve(job["policy"])
 translator = Translator.load(f"hf://{job['translator']}", source_lang="de")
 purpose = {"classifier": "", "labels": [], "whole_texts": True}
@@ -34,5 +32,5 @@ with (
     time_policy(
         job,
         "mtm_tf",
-        lambda texts, labels: trainer.train_step((texts, list(map(label_key, labels)))),
+        lambda texts, labels: trainer.train_step((texts, list(map(label_key, labels))))["length"],
     )

@@ -24,12 +24,12 @@ def time_model(
     optimizer = torch.optim.Adam(weights, training["learning_rate"], (0.9, 0.98), fused=True)
 
     def update(batch: Any) -> float:
-        loss = loss_of(batch)
+        with torch.autocast("cpu", enabled=training["precision"] == "mixed_bfloat16"):
+            loss = loss_of(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, training["clip_norm"], foreach=True)
         optimizer.step()
         optimizer.zero_grad()
         return loss.item()
 
-    name = f"{tool} (torch {torch.__version__.split('+')[0]})"
-    time_training(job, name, sum(weight.numel() for weight in weights), collate, update)
+    time_training(job, tool, sum(weight.numel() for weight in weights), collate, update)

@@ -2,7 +2,6 @@
 
 from types import SimpleNamespace
 
-import joeynmt
 import torch
 from harness import read_job
 from joeynmt.batch import Batch
@@ -69,4 +68,4 @@ def loss_of(batch: Batch) -> torch.Tensor:
     return model(return_type="loss", **vars(batch))[0] / batch.ntokens
 
 
-time_model(job, f"Joey NMT {joeynmt.__version__}", model, collate, loss_of)
+time_model(job, "Joey NMT", model, collate, loss_of)

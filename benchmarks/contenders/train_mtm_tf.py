@@ -13,7 +13,6 @@ from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.supervised import build_trainer
 
 job = read_job()
-tf.config.threading.set_intra_op_parallelism_threads(job["threads"])
 subwords = Subwords(Vocabulary(Path(job["subwords"]).read_bytes()))
 trainer = build_trainer(RunConfig.resolve(job["config"]), subwords)
 step = distributed(trainer.train_step, default_strategy(), BATCH_SPEC)

@@ -42,4 +42,4 @@ def loss_of(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
     )
 
 
-time_model(job, f"transformers {transformers.__version__}", model, collate, loss_of)
+time_model(job, "transformers", model, collate, loss_of)

@@ -1,5 +1,6 @@
 """Moving between padded batches and their real tokens, so that padding costs no matrix work."""
 
+import numpy as np
 from keras import ops
 
 from mtm_tf.layers import Tensor
@@ -11,7 +12,10 @@ class Packing:
     def __init__(self, mask: Tensor) -> None:
         self.sentences, self.length = ops.shape(mask)
         self.lengths = ops.sum(ops.cast(mask, "int32"), axis=1)  # [B]
-        self.rows, self.positions = ops.nonzero(mask)  # [N] each
+        # A mask that is known beforehand gives fixed shapes, which XLA needs.
+        known = isinstance(mask, np.ndarray)
+        places = np.array(np.nonzero(mask), "int32") if known else ops.nonzero(mask)
+        self.rows, self.positions = places  # [N] each
         self._by_sentence = self.rows * self.length + self.positions
         self._by_time = self.positions * self.sentences + self.rows
 
