@@ -25,8 +25,8 @@ dev: sentiment/umsab/german/val_text.txt.gz,sentiment/umsab/german/val_labels.tx
 test: sentiment/umsab/german/test_text.txt.gz,sentiment/umsab/german/test_labels.txt.gz
 settings:
   methods:
-    reinforce: &three_epochs
-      settings: {policy: {epochs: 3}}
-    mo_reinforce: *three_epochs
-    constant: *three_epochs
+    reinforce: &two_epochs
+      settings: {policy: {epochs: 2}}
+    mo_reinforce: *two_epochs
+    constant: *two_epochs
   label_curve: {shares: [0.25, 0.5, 1], shuffles: 1}

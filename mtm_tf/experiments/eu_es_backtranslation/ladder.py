@@ -30,7 +30,7 @@ class Ladder(Workbench):
         self.config = config
         self.other_tests: list[str] = []
         directions = str(files.languages), str(files.languages.reverse())
-        if unknown := (config.rivals.keys() | config.second_systems.keys()) - directions:
+        if unknown := (config.rivals.keys() | config.second_systems.keys()) - set(directions):
             raise MtmError(f"The settings name {min(unknown)}, not {' or '.join(directions)}.")
 
     def climb(self) -> dict[Languages, list[TrainedRung]]:
