@@ -24,8 +24,7 @@ settings:
         policy: {optimizer: adam, learning_rate: 0.0003, clip_norm: 1, patience: 2}
         train_embeddings: false
       budgets: [20000]
-    default:
-      budgets: [20000]
+    default: null
   originals:
     xlm_r:
       title: XLM-R, with the English tweets

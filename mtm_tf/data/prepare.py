@@ -6,7 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -28,6 +28,12 @@ class PreparedCorpus:
     shards: list[Path]  # `source TAB target` lines
     counts: Counter[str]
     checksum: str
+
+    def part(self, index: int, count: int) -> "PreparedCorpus":
+        """One worker's shards. A corpus with too few lines for that is read whole by all."""
+        parts = [self.shards[first::count] for first in range(count)]
+        divides = all(any(shard.stat().st_size for shard in part) for part in parts)
+        return replace(self, shards=parts[index]) if divides else self
 
     def __str__(self) -> str:
         dropped = ", ".join(f"{self.counts[reason]} {reason}" for reason in REASONS)

@@ -22,10 +22,15 @@ _KEPT = 2
 class RunState:
     step: int = 0
     position: tuple[int, int] = (0, 0)  # in the stream of batches
+    other_positions: list[tuple[int, int]] = field(default_factory=list)  # of further workers
     target_tokens: int = 0
     recent_losses: list[float] = field(default_factory=list)  # since the last evaluation
     recent_logs: dict[str, list[float]] = field(default_factory=dict)  # other scalars, likewise
     history: list[dict[str, float]] = field(default_factory=list)  # one entry an evaluation
+
+    def position_of(self, worker: int) -> tuple[int, int]:
+        """A worker that is new to the run starts where the chief is."""
+        return dict(enumerate(self.other_positions, 1)).get(worker, self.position)
 
     def ranked_steps(self, metric: str) -> list[int]:
         """The evaluated steps, best first. Ties go to the earlier."""

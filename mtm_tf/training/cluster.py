@@ -8,9 +8,21 @@ from mtm_tf.errors import MtmError
 
 
 class Worker(NamedTuple):
-    name: str = "worker0"
-    is_chief: bool = True  # only the chief writes checkpoints, logs and models
-    has_peers: bool = False
+    rank: int = 0
+    workers: int = 1
+
+    @property
+    def name(self) -> str:
+        return f"worker{self.rank}"
+
+    @property
+    def is_chief(self) -> bool:
+        """Only the chief writes checkpoints, logs and models."""
+        return self.rank == 0
+
+    @property
+    def has_peers(self) -> bool:
+        return self.workers > 1
 
 
 def this_worker() -> Worker:
@@ -18,13 +30,16 @@ def this_worker() -> Worker:
         config = json.loads(os.environ.get("TF_CONFIG") or "{}")
         if not config:
             return Worker()
-        cluster, kind, index = config["cluster"], config["task"]["type"], config["task"]["index"]
-    except (ValueError, KeyError, TypeError):
+        cluster, task = config["cluster"], config["task"]
+        # In the order of their replicas.
+        tasks = [
+            (kind, i) for kind in ("chief", "worker") for i in range(len(cluster.get(kind, [])))
+        ]
+        return Worker(tasks.index((task["type"], int(task["index"]))), len(tasks))
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise MtmError(
-            "TF_CONFIG must be JSON with a cluster, a task type and a task index."
+            "TF_CONFIG must be JSON with a cluster, and the type and index of one of its tasks."
         ) from None
-    chief = "chief" if "chief" in cluster else "worker"
-    return Worker(f"{kind}{index}", (kind, int(index)) == (chief, 0), has_peers=True)
 
 
 def require_one_machine() -> None:

@@ -1,9 +1,10 @@
 """Running a `train_step` on every device and worker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from mtm_tf.training.cluster import this_worker
@@ -42,11 +43,12 @@ def distributed(
     return lambda batch: step(batch)[0]
 
 
-def agree(value: float, strategy: tf.distribute.Strategy) -> float:
-    """The workers' mean of `value`, so that all decide alike even where GPUs round differently."""
-    if not this_worker().has_peers:
-        return value
-    values = strategy.experimental_distribute_values_from_function(
-        lambda _: tf.constant(value, tf.float64)
+def from_every_worker(values: Sequence[float], strategy: tf.distribute.Strategy) -> np.ndarray:
+    """Each worker's `values`, `[workers, len(values)]`."""
+    workers = min(this_worker().workers, strategy.num_replicas_in_sync)
+    if workers == 1:
+        return np.array([values], float)
+    own = strategy.experimental_distribute_values_from_function(
+        lambda _: tf.constant([values], tf.float64)
     )
-    return float(strategy.reduce("MEAN", values, axis=None))
+    return strategy.gather(own, axis=0).numpy()[:: strategy.num_replicas_in_sync // workers]

@@ -27,7 +27,10 @@ class LikelihoodTrainer(Trainer):
     def share_of_loss(self, part: Batch, batch: Batch, seed: tf.Tensor) -> tf.Tensor:
         dropout = Dropout(self.model.config.dropout, seed)
         losses = token_losses(self.model, part, self.start_id, self.label_smoothing, dropout)
-        return tf.reduce_sum(losses) / tf.math.count_nonzero(batch.target_mask, dtype=tf.float32)
+        return tf.reduce_sum(losses) / self.size_of(batch)
+
+    def size_of(self, batch: Batch) -> tf.Tensor:
+        return tf.math.count_nonzero(batch.target_mask, dtype=tf.float32)
 
     def test_step(self, batch: Batch) -> dict[str, tf.Tensor]:
         losses = token_losses(self.model, batch, self.start_id)

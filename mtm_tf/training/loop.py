@@ -20,7 +20,8 @@ from mtm_tf.errors import BudgetSpent, MtmError
 from mtm_tf.model_folder import Weights
 from mtm_tf.terminal import progress, say
 from mtm_tf.training.checkpoints import Checkpoints, RunState
-from mtm_tf.training.distribution import agree
+from mtm_tf.training.cluster import this_worker
+from mtm_tf.training.distribution import from_every_worker
 from mtm_tf.training.optimizers import learning_rate
 from mtm_tf.training.trainer import Trainer
 
@@ -66,7 +67,7 @@ class TrainingLoop:
         return self.checkpoints.average(state.ranked_steps(self.metric)[:1])
 
     def _train(self, state: RunState) -> None:
-        batches = iter(self.batches_from(Position(*state.position)))
+        batches = iter(self.batches_from(Position(*state.position_of(this_worker().rank))))
         saved_at = time.monotonic()
         with progress("Training", self.config.steps, state.step) as advance:
             while not self.is_finished(state):
@@ -94,8 +95,12 @@ class TrainingLoop:
         loss, tokens = logs.pop("loss"), int(logs.pop("target_tokens", 0))
         if not math.isfinite(loss):
             raise _diverged(state)
-        state.position = int(position.block), int(position.batch)
-        state.target_tokens += tokens
+        own = [*map(int, position), tokens]
+        blocks, batches, counts = from_every_worker(own, self.trainer.distribute_strategy).T
+        state.position, *state.other_positions = zip(
+            map(int, blocks), map(int, batches), strict=True
+        )
+        state.target_tokens += (tokens := int(counts.sum()))
         state.recent_losses.append(loss)
         for name, value in logs.items():
             state.recent_logs.setdefault(name, []).append(value)
@@ -106,7 +111,10 @@ class TrainingLoop:
 
     def _evaluate(self, state: RunState) -> None:
         weights, strategy = self._sound_weights(state), self.trainer.distribute_strategy
-        scores = {name: agree(value, strategy) for name, value in self.score(weights).items()}
+        own = self.score(weights)
+        # The workers' mean, so that all decide alike even where GPUs round differently.
+        agreed = from_every_worker(list(own.values()), strategy).mean(axis=0)
+        scores = dict(zip(own, agreed.tolist(), strict=True)) if this_worker().has_peers else own
         recent = {"loss": state.recent_losses, **state.recent_logs}
         means = {name: fmean(values) for name, values in recent.items()}
         state.history.append({"step": state.step, **means, **scores})

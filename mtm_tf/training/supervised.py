@@ -1,5 +1,6 @@
 """Supervised training: builds the model, the trainer and the loop, and picks the final weights."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -45,7 +46,8 @@ def train_on(
     strategy: tf.distribute.Strategy | None,
 ) -> dict[str, Any]:
     strategy = strategy or default_strategy()
-    training, is_chief = config.training, this_worker().is_chief
+    training, worker = config.training, this_worker()
+    is_chief = worker.is_chief
     checkpoints = Checkpoints(out / "checkpoints")
     vocabulary = (
         start.vocabulary() if start else _new_vocabulary(data, config, checkpoints, is_chief)
@@ -75,13 +77,19 @@ def train_on(
     def save(name: str, weights: Weights) -> None:
         ModelFolder.write(out / name, card, weights, subwords.vocabulary)
 
-    update_size = training.batch_size * training.accumulation
+    corpora = [corpus.part(*worker) for corpus in data.corpora]
+    size = math.ceil(training.batch_size * training.accumulation / worker.workers)
     update = distributed(trainer.train_step, strategy, BATCH_SPEC)
     loop = TrainingLoop(
         trainer=trainer,
         step=lambda batch: {**update(batch), "target_tokens": np.count_nonzero(batch.target_mask)},
         batches_from=partial(
-            training_batches, data.corpora, subwords, update_size, training.batch_unit, config.seed
+            training_batches,
+            corpora,
+            subwords,
+            size,
+            training.batch_unit,
+            config.seed + worker.rank,
         ),
         score=score,
         metric=training.dev_metric,

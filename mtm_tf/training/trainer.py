@@ -5,12 +5,14 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from mtm_tf.training.cluster import this_worker
+
 
 class Trainer(keras.Model):
     """Trains `model` in our loop, or with `compile` and `fit`.
 
-    Every replica gets the whole batch and works on its own rows, `accumulation` slices in turn.
-    The update is that of the whole batch's loss, however the batch is divided.
+    Each worker brings its own batch. Its replicas work on their own rows, `accumulation` slices in
+    turn. The update is that of all the batches' loss together, however they are divided.
     """
 
     def __init__(self, model: Any, accumulation: int = 1, seed: int = 0) -> None:
@@ -32,13 +34,18 @@ class Trainer(keras.Model):
         """What the rows in `part` add to the loss of `batch`."""
         raise NotImplementedError
 
+    def size_of(self, batch: Any) -> tf.Tensor:
+        """What the loss of `batch` is a mean over."""
+        return tf.cast(tf.shape(batch[0])[0], tf.float32)
+
     def train_step(self, batch: Any) -> dict[str, Any]:
         return self.update(batch)
 
     def update(self, batch: Any) -> dict[str, tf.Tensor]:
         """One update from a named tuple of tensors, each with a row for each example."""
         replica = tf.distribute.get_replica_context()
-        slices = replica.num_replicas_in_sync * self.accumulation
+        workers = min(this_worker().workers, replica.num_replicas_in_sync)
+        slices = replica.num_replicas_in_sync // workers * self.accumulation
         first = tf.cast(replica.replica_id_in_sync_group, tf.int32) * self.accumulation
 
         def accumulate(
@@ -57,7 +64,13 @@ class Trainer(keras.Model):
                 (0, zeros),
                 parallel_iterations=1,
             )
-        loss, *gradients = replica.all_reduce("SUM", sums)
+        if workers > 1:
+            size = self.size_of(batch)
+            weighted = [size * self.accumulation / slices, *(size * each for each in sums)]
+            total, *weighted = replica.all_reduce("SUM", weighted)
+            loss, *gradients = (each / total for each in weighted)
+        else:
+            loss, *gradients = replica.all_reduce("SUM", sums)
         self.optimizer.apply(self._spare_frozen_token(gradients), self.trainable_weights)
         # `fit` reports this mean as the epoch's loss.
         self._loss_tracker.update_state(loss)
@@ -70,12 +83,12 @@ class Trainer(keras.Model):
 
     def _loss_and_gradients(self, batch: Any, index: tf.Tensor, slices: int) -> list[tf.Tensor]:
         """One slice's share of the loss, followed by its gradients."""
-        size = tf.shape(batch[0])[0]
+        size, seed, index = tf.shape(batch[0])[0], self.step_seed(index), index % slices
         # A slice past the end of a short batch borrows a row and gives it no weight.
         rows = tf.range(tf.minimum(index, size - 1), size, slices)
         part = tf.nest.map_structure(lambda tensor: tf.gather(tensor, rows), batch)
         with tf.GradientTape() as tape:
-            loss = self.share_of_loss(part, batch, self.step_seed(index))
+            loss = self.share_of_loss(part, batch, seed)
             loss *= tf.cast(index < size, tf.float32)
             scaled = self.optimizer.scale_loss(loss)
         return [loss, *map(tf.convert_to_tensor, tape.gradient(scaled, self.trainable_weights))]

@@ -93,3 +93,11 @@ def test_the_stream_goes_on_from_any_position(sample, subwords, tmp_path):
     assert whole[-1][1].block == 2
     for done in 1, 3, 5:
         assert stream(whole[done - 1][1], 8 - done) == whole[done:]
+
+
+def test_workers_divide_a_corpus_unless_it_is_too_small(sample, tmp_path):
+    (corpus,) = prepare(tmp_path, Corpus(sample / "general.tsv")).corpora
+    shards = [shard for worker in range(3) for shard in corpus.part(worker, 3).shards]
+    assert sorted(shards) == sorted(corpus.shards)
+    (small,) = prepare(tmp_path, Corpus(sample / "dictionary.tsv")).corpora
+    assert small.part(5, 60) == small

@@ -6,6 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from mtm_tf.data.batches import BATCH_SPEC, Batch
+from mtm_tf.training.cluster import this_worker
 from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.supervised import build_trainer
 from tests.tiny import tiny_config
@@ -28,11 +29,14 @@ def updated_weights(config, strategy):
     with strategy.scope():
         trainer = build_trainer(config, Vocabulary)
     step = distributed(trainer.train_step, strategy, BATCH_SPEC)
-    rng, losses = np.random.default_rng(0), []
+    rng, losses, worker = np.random.default_rng(0), [], this_worker()
     # An odd batch, then one that leaves a replica without rows.
     for rows in 16, 5, 1:
         tokens = rng.integers(20, size=(2, rows, 7), dtype="int32")
         masks = np.arange(7) < rng.integers(1, 8, size=(2, rows, 1))
+        if rows > 1:
+            own = slice(worker.rank, None, worker.workers)
+            tokens, masks = tokens[:, own], masks[:, own]
         losses.append(float(step(Batch(tokens[0], masks[0], tokens[1], masks[1]))["loss"]))
     if config.training.optimizer == "adam":
         # Adam magnifies the rounding of gradients near zero, so only its losses can be compared.

@@ -3,6 +3,8 @@ import os
 import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,8 @@ SCRIPT = [sys.executable, "-m", "tests.training.one_update"]
 ROOT = Path(__file__).parents[2]
 
 
-def run_two_workers(command_of):
+@contextmanager
+def two_workers(command_of):
     with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
         cluster = {"worker": [f"127.0.0.1:{server.getsockname()[1]}" for server in (a, b)]}
     workers = []
@@ -26,10 +29,16 @@ def run_two_workers(command_of):
             subprocess.Popen(command_of(index), cwd=ROOT, env={**os.environ, "TF_CONFIG": config})
         )
     try:
-        assert [worker.wait(timeout=300) for worker in workers] == [0, 0]
+        yield workers
     finally:
         for worker in workers:
             worker.kill()
+            worker.wait()
+
+
+def run_two_workers(command_of):
+    with two_workers(command_of) as workers:
+        assert [worker.wait(timeout=300) for worker in workers] == [0, 0]
 
 
 @pytest.fixture(scope="module")
@@ -63,16 +72,24 @@ def test_two_workers_give_the_same_update(expected, tmp_path):
     assert_same(tmp_path / "1.npz", expected)
 
 
-def test_the_command_trains_on_two_workers(sample, tmp_path):
+def test_two_workers_go_on_after_one_is_killed(sample, tmp_path):
     command = [
         Path(sys.executable).with_name("mtm"),
         *("train", f"--train={sample / 'general.tsv'}", "--source_lang=eu", "--target_lang=es"),
-        *("--arch=gru", "--scale=tiny", f"--out={tmp_path}"),
-        *("--set", "training.steps=20", "training.evaluate_every=10"),
+        *("--arch=gru", "--scale=tiny", "--set", "training.steps=30", "training.evaluate_every=10"),
     ]
-    run_two_workers(lambda _: command)
-    first, second = read_json(tmp_path / "summary.json")["history"]
-    assert second["loss"] < first["loss"]
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    run_two_workers(lambda _: [*command, f"--out={whole}"])
+    first, _, last = read_json(whole / "summary.json")["history"]
+    assert last["loss"] < first["loss"]
+
+    with two_workers(lambda _: [*command, f"--out={broken}"]) as (chief, other):
+        while chief.poll() is None and not any(broken.glob("checkpoints/state-*")):
+            time.sleep(0.01)
+        other.kill()
+    assert not (broken / "summary.json").exists()
+    run_two_workers(lambda _: [*command, f"--out={broken}"])
+    assert read_json(broken / "summary.json") == read_json(whole / "summary.json")
 
 
 def test_the_policy_gradient_gives_the_same_update_on_two_devices(trained_run, tweets, tmp_path):
