@@ -24,9 +24,12 @@ train:
 dev: sentiment/umsab/german/val_text.txt.gz,sentiment/umsab/german/val_labels.txt.gz
 test: sentiment/umsab/german/test_text.txt.gz,sentiment/umsab/german/test_labels.txt.gz
 settings:
+  translator: {training: {steps: 1500}}
+  scarce_translator: {training: {steps: 400}}
   methods:
     reinforce: &two_epochs
       settings: {policy: {epochs: 2}}
     mo_reinforce: *two_epochs
     constant: *two_epochs
-  label_curve: {shares: [0.25, 0.5, 1], shuffles: 1}
+  originals: {original: null}
+  label_curve: {shares: [0.25, 1], shuffles: 1}

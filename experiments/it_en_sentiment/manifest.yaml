@@ -19,9 +19,12 @@ train:
 dev: sentiment/umsab/italian/val_text.txt.gz,sentiment/umsab/italian/val_labels.txt.gz
 test: sentiment/umsab/italian/test_text.txt.gz,sentiment/umsab/italian/test_labels.txt.gz
 settings:
+  translator: {training: {steps: 1500}}
+  scarce_translator: {training: {steps: 400}}
   methods:
     reinforce: &two_epochs
       settings: {policy: {epochs: 2}}
     mo_reinforce: *two_epochs
     constant: null
+  originals: {original: null}
   label_curve: {methods: []}
