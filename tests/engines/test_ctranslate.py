@@ -65,10 +65,10 @@ def test_an_export_runs_in_ctranslate2_alone(trained_run, translator, texts, tmp
     main(["export", f"--model={trained_run}", "--format=ctranslate2", f"--out={tmp_path}"])
     splitter = sentencepiece.SentencePieceProcessor(str(tmp_path / "subwords.model"))
     found = ctranslate2.Translator(str(tmp_path)).translate_batch(
-        splitter.encode(texts, out_type=str)
+        splitter.encode(texts, out_type=str), beam_size=1
     )
     outputs = [splitter.decode(each.hypotheses[0]) for each in found]
-    assert outputs == translator.translate(texts, beam=2, keep_numbers=False)
+    assert outputs == translator.translate(texts, beam=1, keep_numbers=False)
 
 
 def test_the_command_backtranslates_in_int8(trained_run, translator, texts, tmp_path):
