@@ -3,7 +3,7 @@ length-sorted batches, and no cache."""
 
 from collections.abc import Iterator
 
-from race import Contender, Setup, race, rows, spread
+from race import ONEDNN, Contender, Setup, race, rows, spread
 from rewards import classifier_of
 
 from mtm_tf.config.adaptation import AdaptConfig
@@ -31,7 +31,7 @@ def measure(setup: Setup) -> Iterator[list[str]]:
         "warm_up": batches[0],
         "batches": spread(batches, 3),
     }
-    ours = Contender("policy_mtm_tf", job)
+    ours = Contender("policy_mtm_tf", job, environment=ONEDNN)
     peer = Contender("policy_transformers", job, setup.peers)
     race([ours, peer], setup.repeats)
     yield from rows("Policy step", "sources/s", ours, peer, _lengths)

@@ -11,6 +11,8 @@ from statistics import median
 from typing import Any
 
 COLUMNS = ["path", "case", "unit", "ours", "peer", "theirs", "ours / theirs", "peak GB", "check"]
+# As `mtm adapt` sets it.
+ONEDNN = {"TF_ENABLE_ONEDNN_OPTS": "1"}
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,14 @@ class Contender:
     job: dict[str, Any]
     python: str = sys.executable
     variant: str = ""
+    environment: dict[str, str] = field(default_factory=dict)
     runs: list[dict[str, Any]] = field(default_factory=list)
 
     def run(self) -> None:
         script = Path(__file__).with_name("contenders") / f"{self.script}.py"
         job = json.dumps({"threads": len(os.sched_getaffinity(0)), **self.job})
-        done = subprocess.run([self.python, script], input=job, capture_output=True, text=True)
+        command, environment = [self.python, script], os.environ | self.environment
+        done = subprocess.run(command, input=job, env=environment, capture_output=True, text=True)
         if done.returncode:
             sys.exit(done.stderr)
         self.runs.append(json.loads(done.stdout))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from race import Contender, Setup, race, rows
+from race import ONEDNN, Contender, Setup, race, rows
 
 from mtm_tf.data.lines import read_lines
 from mtm_tf.pretrained.checkpoint import Checkpoint
@@ -22,7 +22,7 @@ def measure(setup: Setup) -> Iterator[list[str]]:
         "warm_up": texts[-16:],
         "cases": {"80 tweets": texts[:80], "640 tweets": texts[80:720]},
     }
-    ours = Contender("rewards_mtm_tf", job)
+    ours = Contender("rewards_mtm_tf", job, environment=ONEDNN)
     peer = Contender("rewards_transformers", job, setup.peers)
     race([ours, peer], setup.repeats)
     yield from rows("Rewards", "texts/s", ours, peer, _difference)

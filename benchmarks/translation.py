@@ -1,4 +1,4 @@
-"""Translating news through each interface, with two pretrained models.
+"""Translating news through Python and the SavedModel, with two pretrained models.
 
 T5-small stands in for OPUS-MT, whose layers and width it has. The texts are single sentences that
 the vocabulary can spell, and numbers are not checked, so that every tool does the same search.

@@ -10,7 +10,7 @@ from huggingface_hub import hf_hub_download
 
 job = read_job()
 splitter = sentencepiece.SentencePieceProcessor(hf_hub_download(job["model"], "spiece.model"))
-# A batch for each thread is faster than all threads on one batch.
+# A batch for each thread, as its guide advises for bulk work.
 model = ctranslate2.Translator(
     str(Path(job["work"], "theirs")),
     compute_type=job["type"],

@@ -9,7 +9,7 @@ from transformers_parts import TOOL, Generator
 job = read_job()
 torch.set_num_threads(job["threads"])
 generator = Generator(job["model"], job["prompt"])
-# The fastest of 8, 16, 32 and 64.
+# By beam width. Finished sentences stay in its batches, so large ones waste work.
 BATCH_SIZES = {1: 32, 4: 16}
 
 

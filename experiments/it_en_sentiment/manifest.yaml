@@ -22,9 +22,10 @@ settings:
   translator: {training: {steps: 1500}}
   scarce_translator: {training: {steps: 400}}
   methods:
-    reinforce: &two_epochs
-      settings: {policy: {epochs: 2}}
-    mo_reinforce: *two_epochs
+    reinforce: &one_epoch
+      settings: {policy: {epochs: 1}}
+    mo_reinforce: *one_epoch
     constant: null
+    default: null
   originals: {original: null}
   label_curve: {methods: []}
