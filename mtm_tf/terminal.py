@@ -1,5 +1,6 @@
 """Messages and progress bars. They go to standard error, leaving standard output to results."""
 
+import gc
 import importlib
 import os
 import sys
@@ -79,6 +80,8 @@ def load_tensorflow() -> None:
     if "tensorflow" in sys.modules or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":
         return
     stderr = os.dup(2)
+    # The import makes a million lasting objects, which the collector would visit again and again.
+    gc.disable()
     try:
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), 2)
@@ -86,6 +89,8 @@ def load_tensorflow() -> None:
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager

@@ -21,6 +21,9 @@ from mtm_tf.search.loop import search
 
 # Short sources need room beyond any ratio: an abbreviation may become a phrase.
 _EXTRA_TOKENS = 10
+# A step reads all the decoder's weights, however few its rows. Greedy search has one row for each
+# sentence, so it joins batches until it has as many rows as the default beam.
+_GREEDY_BATCHES = 4
 
 
 class Found(NamedTuple):
@@ -111,12 +114,14 @@ class TextGraph:
         """Searches segments of like length together, and gives the results in the given order."""
         order, count = tf.argsort(source.row_lengths(), stable=True), tf.size(limits)
         longest = tf.maximum(tf.reduce_max(limits), 0)
+        size = config.batch_size * (_GREEDY_BATCHES if config == config.greedy() else 1)
+        model_step = partial(self.model.step, kernel=self.model.embedding.output_kernel())
 
         def search_batch(start: tf.Tensor, found: Hypotheses) -> tuple[tf.Tensor, Hypotheses]:
-            rows = order[start : start + config.batch_size]
+            rows = order[start : start + size]
             tokens, mask = self.subwords.pad_source(tf.gather(source, rows))
             memory = self.model.encode(tokens, mask)
-            step, state = self.model.step, self.model.initial_state(memory)
+            step, state = model_step, self.model.initial_state(memory)
             if own_hints := _rows(hints, rows):
                 step, state = hinted(step, state, own_hints)
             own_seed = tf.random.fold_in(seed, start, alg="philox")
@@ -128,7 +133,7 @@ class TextGraph:
             found = tf.nest.map_structure(
                 lambda old, new: tf.tensor_scatter_nd_update(old, rows[:, None], new), found, batch
             )
-            return start + config.batch_size, found
+            return start + size, found
 
         shape = [count, config.n_best]
         empty = Hypotheses(

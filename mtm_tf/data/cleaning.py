@@ -50,7 +50,7 @@ class Cleaner:
             return "length"
         if longer > config.max_ratio * shorter + _RATIO_SLACK_CHARACTERS:
             return "ratio"
-        if not self._held_out.isdisjoint(map(overlap_key, pair)):
+        if self._held_out and not self._held_out.isdisjoint(map(overlap_key, pair)):
             return "overlap"
         if (digest := pair_hash(pair)) in self._seen:
             return "duplicate"

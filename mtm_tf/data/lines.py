@@ -28,7 +28,7 @@ def read_lines(path: str | Path | None) -> Iterator[str]:
             for number, raw in enumerate(iter(partial(file.readline, LINE_BYTES + 1), b""), 1):
                 if len(raw) > LINE_BYTES:
                     raise MtmError(f"{name}, line {number}: longer than {LINE_BYTES >> 20} MB.")
-                line = raw.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+                line = raw.decode().removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
                 if number == 1 and "\r" in line and not raw.endswith(b"\n"):
                     raise MtmError(f"{name} ends its lines with CR alone. Save it with LF or CRLF.")
                 yield line

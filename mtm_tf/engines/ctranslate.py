@@ -14,6 +14,9 @@ from mtm_tf.data.subwords import Subwords
 from mtm_tf.engines.conversion import convert, token_names
 from mtm_tf.layers import IMPOSSIBLE
 
+_THREADS = os.cpu_count() or 1
+_FEWEST_IN_BATCH = 16
+
 
 class CTranslate2:
     """Runs a copy of `model` as it is now. No file of it stays on the disk."""
@@ -24,7 +27,8 @@ class CTranslate2:
             self._files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
         self._names = np.array(token_names(subwords), object)
         self._ids = {name: index for index, name in enumerate(self._names)}
-        self._translator = self._load()
+        # A batch for each thread is faster than all threads on one batch.
+        self._translator = self._load(inter_threads=_THREADS, intra_threads=1)
 
     def search(
         self,
@@ -34,31 +38,37 @@ class CTranslate2:
         limits: np.ndarray,
         seed: np.ndarray,
     ) -> tuple[np.ndarray, ...]:
+        translator = self._translator
         if config.sample:
-            # Only a new translator's threads take a new seed.
+            # Only a new translator takes a new seed, and only batches in turn repeat their draws.
             ctranslate2.set_random_seed(np.random.default_rng(seed).integers(2**31))
-            self._translator = self._load()
+            translator = self._load(intra_threads=_THREADS)
         shape = len(limits), config.n_best
         tokens = np.zeros((*shape, limits.max(initial=0)), np.int32)
         lengths, scores = np.zeros(shape, np.int32), np.full(shape, IMPOSSIBLE, np.float32)
-        for rows in chunks(np.argsort(limits, kind="stable"), config.batch_size):
-            results = self._translator.translate_batch(
+        # Longest first, and in enough batches, so that the threads finish together.
+        share = len(limits) if config.sample else len(limits) // (4 * _THREADS)
+        size = min(config.batch_size, max(share, _FEWEST_IN_BATCH))
+        pending = {}
+        for rows in chunks(np.argsort(-limits, kind="stable"), size):
+            results = translator.translate_batch(
                 # It adds the end token itself.
                 [self._names[source[row][mask[row]][:-1]].tolist() for row in rows],
                 max_decoding_length=limits[rows].max(),
+                asynchronous=True,
                 **_options(config),
             )
-            for row, result in zip(rows, results, strict=True):
-                for rank, names in enumerate(result.hypotheses):
-                    ids = [self._ids[name] for name in names[: limits[row]]]
-                    tokens[row, rank, : len(ids)], lengths[row, rank] = ids, len(ids)
-                    scores[row, rank] = result.scores[rank]
+            pending |= dict(zip(rows, results, strict=True))
+        for row, waiting in pending.items():
+            result = waiting.result()
+            for rank, names in enumerate(result.hypotheses):
+                ids = [self._ids[name] for name in names[: limits[row]]]
+                tokens[row, rank, : len(ids)], lengths[row, rank] = ids, len(ids)
+                scores[row, rank] = result.scores[rank]
         return tokens, lengths, scores
 
-    def _load(self) -> ctranslate2.Translator:
-        return ctranslate2.Translator(
-            "", files=dict(self._files), intra_threads=os.cpu_count() or 1
-        )
+    def _load(self, **threads: int) -> ctranslate2.Translator:
+        return ctranslate2.Translator("", files=dict(self._files), **threads)
 
 
 def _options(config: SearchConfig) -> dict[str, Any]:

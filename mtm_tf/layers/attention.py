@@ -9,6 +9,7 @@ from keras import ops
 
 from mtm_tf.layers import IMPOSSIBLE, Tensor
 from mtm_tf.layers.basic import Layer, Linear
+from mtm_tf.layers.kernels import softmax, vector_matmul
 from mtm_tf.layers.packing import Packing
 
 
@@ -24,7 +25,7 @@ def mask_bias(allowed: Tensor) -> Tensor:
 
 def _normalise(scores: Tensor, bias: Tensor | None) -> Tensor:
     exact = ops.cast(scores, "float32")
-    return ops.cast(ops.softmax(exact if bias is None else exact + bias), scores.dtype)
+    return ops.cast(softmax(exact if bias is None else exact + bias), scores.dtype)
 
 
 class MultiHeadAttention(Layer):
@@ -44,8 +45,10 @@ class MultiHeadAttention(Layer):
 
     def attend(self, x: Tensor, packing: Packing, memory: KeysValues, bias: Tensor) -> Tensor:
         """Attention from packed tokens, `[N, D]`, at all positions at once."""
-        mixed, _ = self._mix(packing.unpack(self._queries(x)), memory, bias)
-        return self.out(packing.pack(mixed))
+        queries = self._split(packing.unpack(self._queries(x)))
+        weights = _normalise(ops.einsum("bhtd,bhsd->bhts", queries, memory.keys), bias)
+        mixed = packing.pack(ops.transpose(ops.matmul(weights, memory.values), [0, 2, 1, 3]))
+        return self.out(ops.reshape(mixed, [-1, self.inner]))
 
     def extend(self, cache: KeysValues, x: Tensor) -> KeysValues:
         """The cache with one more position, from `[R, D]`."""
@@ -58,25 +61,19 @@ class MultiHeadAttention(Layer):
     def step(self, x: Tensor, memory: KeysValues, bias: Tensor | None) -> tuple[Tensor, Tensor]:
         """Attention from one position, `[R, D]`. Also gives the heads' mean weights, `[R, S]`."""
         rows, _, length, _ = ops.shape(memory.keys)
-        queries = ops.reshape(self._queries(x), [rows, -1, self.inner])
-        mixed, weights = self._mix(queries, memory, bias)
-        weights = ops.reshape(ops.mean(weights, axis=1), [-1, length])
-        return self.out(ops.reshape(mixed, [-1, self.inner])), weights
+        queries = ops.reshape(self._queries(x), [rows, -1, self.heads, 1, self.head_size])
+        keys, values = (ops.expand_dims(each, 1) for each in memory)
+        weights = _normalise(vector_matmul(queries, keys, transpose=True), bias)  # [B, K, H, 1, S]
+        mixed = ops.reshape(vector_matmul(weights, values), [-1, self.inner])
+        return self.out(mixed), ops.reshape(ops.mean(weights, axis=2), [-1, length])
 
     def _queries(self, x: Tensor) -> Tensor:
-        return self.query(x) * self.scale
+        return self.query(x) if self.scale == 1 else self.query(x) * self.scale
 
     def _split(self, x: Tensor) -> Tensor:
         rows, length, _ = ops.shape(x)
         x = ops.reshape(x, [rows, length, self.heads, self.head_size])
         return ops.transpose(x, [0, 2, 1, 3])
-
-    def _mix(self, queries: Tensor, memory: KeysValues, bias: Tensor) -> tuple[Tensor, Tensor]:
-        rows, length, _ = ops.shape(queries)
-        scores = ops.einsum("bhtd,bhsd->bhts", self._split(queries), memory.keys)
-        weights = _normalise(scores, bias)
-        mixed = ops.transpose(ops.matmul(weights, memory.values), [0, 2, 1, 3])
-        return ops.reshape(mixed, [rows, length, self.inner]), weights
 
 
 class AdditiveAttention(Layer):

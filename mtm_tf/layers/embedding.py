@@ -5,6 +5,7 @@ from keras import ops
 
 from mtm_tf.layers import Tensor
 from mtm_tf.layers.basic import Layer
+from mtm_tf.layers.kernels import take
 
 
 class SharedEmbedding(Layer):
@@ -29,15 +30,19 @@ class SharedEmbedding(Layer):
         return self.table if self.output_table is None else self.output_table
 
     def call(self, tokens: Tensor) -> Tensor:
-        return ops.cast(ops.take(self.table, tokens, axis=0), self.compute_dtype) * self.scale
+        return ops.cast(take(self.table, tokens), self.compute_dtype) * self.scale
 
-    def logits(self, hidden: Tensor) -> Tensor:
+    def output_kernel(self) -> Tensor:
+        """`[D, V]`. A search makes it once, since it costs more than a product of few rows."""
+        return ops.transpose(self.cast(self.outputs), [1, 0])
+
+    def logits(self, hidden: Tensor, kernel: Tensor | None = None) -> Tensor:
         """`[N, D]` to float32 `[N, V]`."""
-        products = ops.matmul(hidden, ops.transpose(self.cast(self.outputs), [1, 0]))
+        products = ops.matmul(hidden, self.output_kernel() if kernel is None else kernel)
         return ops.add(ops.cast(products, "float32"), self.bias)
 
     def logit_above_mean(self, hidden: Tensor, tokens: Tensor) -> Tensor:
         """Each token's logit less the mean logit, `[N]`. Being linear, it needs no `[N, V]`."""
-        direction = ops.take(self.outputs, tokens, axis=0) - ops.mean(self.outputs, axis=0)
-        offset = ops.take(self.bias, tokens, axis=0) - ops.mean(self.bias)
+        direction = take(self.outputs, tokens) - ops.mean(self.outputs, axis=0)
+        offset = take(self.bias, tokens) - ops.mean(self.bias)
         return ops.sum(ops.cast(hidden, "float32") * direction, axis=1) + offset

@@ -4,6 +4,7 @@ import numpy as np
 from keras import ops
 
 from mtm_tf.layers import Tensor
+from mtm_tf.layers.kernels import take
 
 
 class Packing:
@@ -37,12 +38,12 @@ class Packing:
 
     def reverse(self, packed: Tensor) -> Tensor:
         """Each sentence's tokens, last to first."""
-        ends = ops.take(ops.cumsum(self.lengths), self.rows, axis=0)
-        return ops.take(packed, ends - 1 - self.positions, axis=0)
+        ends = take(ops.cumsum(self.lengths), self.rows)
+        return take(packed, ends - 1 - self.positions)
 
 
 def _gather(padded: Tensor, places: Tensor) -> Tensor:
-    return ops.take(ops.reshape(padded, [-1, *ops.shape(padded)[2:]]), places, axis=0)
+    return take(ops.reshape(padded, [-1, *ops.shape(padded)[2:]]), places)
 
 
 def _scatter(packed: Tensor, places: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

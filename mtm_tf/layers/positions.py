@@ -5,6 +5,7 @@ from keras import ops
 
 from mtm_tf.layers import Tensor
 from mtm_tf.layers.basic import Layer
+from mtm_tf.layers.kernels import take
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
@@ -37,5 +38,5 @@ class RelativePositions(Layer):
     def call(self, queries: Tensor, keys: Tensor) -> Tensor:
         """`[H, T, S]`, from the positions of the queries, `[T]`, and of the keys, `[S]`."""
         offsets = ops.clip(keys[None, :] - queries[:, None], -self._distance, self._distance)
-        buckets = ops.take(self._bucket_of_offset, offsets + self._distance, axis=0)
-        return ops.transpose(ops.take(self.table, buckets, axis=0), [2, 0, 1])
+        buckets = take(self._bucket_of_offset, offsets + self._distance)
+        return ops.transpose(take(self.table, buckets), [2, 0, 1])

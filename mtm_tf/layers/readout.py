@@ -28,9 +28,9 @@ class Readout(NamedTuple):
     hidden: Tensor  # [N, D]
     pointer: Pointer | None = None
 
-    def log_probs(self, embedding: SharedEmbedding) -> Tensor:
+    def log_probs(self, embedding: SharedEmbedding, kernel: Tensor | None = None) -> Tensor:
         """Of every token, `[N, V]`."""
-        logits = embedding.logits(self.hidden)
+        logits = embedding.logits(self.hidden, kernel)
         if self.pointer is None:
             return ops.log_softmax(logits)
         generate, copy = self.pointer.split()

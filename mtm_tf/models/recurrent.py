@@ -11,6 +11,7 @@ from mtm_tf.layers.attention import mask_bias
 from mtm_tf.layers.basic import Linear
 from mtm_tf.layers.cells import CELLS, ConditionalCell, DecoderState, GRUCell, LSTMCell
 from mtm_tf.layers.embedding import SharedEmbedding
+from mtm_tf.layers.kernels import take
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
 from mtm_tf.layers.readout import Pointer, Readout
@@ -73,14 +74,21 @@ class Recurrent(Seq2Seq):
         weights = ops.transpose(states.attention, [1, 0, 2])  # [B, T, S]
         context = packing.pack(ops.matmul(weights, memory.annotations))
         features = [packing.pack_by_time(states.cell[0]), context, embeddings]
-        source = ops.take(memory.source, packing.rows, axis=0)
+        source = take(memory.source, packing.rows)
         return self._read_out(features, packing.pack(weights), source, dropout)
 
     def initial_state(self, memory: Memory) -> DecoderState:
         nowhere = ops.zeros(ops.shape(memory.keys)[:2], dtype=self.compute_dtype)
         return DecoderState(self.decoder.before.start(memory.summary), nowhere, nowhere)
 
-    def step(self, previous: Tensor, position: Tensor, state: DecoderState, memory: Memory) -> Step:
+    def step(
+        self,
+        previous: Tensor,
+        position: Tensor,
+        state: DecoderState,
+        memory: Memory,
+        kernel: Tensor | None = None,
+    ) -> Step:
         embeddings = self.embedding(previous)
         state = self._advance(self.decoder.before.project(embeddings), state, memory)
         sentences, length, width = ops.shape(memory.annotations)
@@ -88,7 +96,7 @@ class Recurrent(Seq2Seq):
         context = ops.reshape(ops.matmul(weights, memory.annotations), [-1, width])
         source = ops.repeat(memory.source, ops.shape(weights)[1], axis=0)
         readout = self._read_out([state.cell[0], context, embeddings], state.attention, source)
-        return Step(readout.log_probs(self.embedding), state.attention, state)
+        return Step(readout.log_probs(self.embedding, kernel), state.attention, state)
 
     def _advance(self, projected: Tensor, state: DecoderState, memory: Memory) -> DecoderState:
         return self.decoder.step(projected, state, memory.keys, memory.annotations, memory.bias)

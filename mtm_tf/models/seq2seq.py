@@ -48,8 +48,18 @@ class Seq2Seq(Layer, ABC):
         """The decoder's state before its first token, with one hypothesis per sentence."""
 
     @abstractmethod
-    def step(self, previous: Tensor, position: Tensor, state: Any, memory: Any) -> Step:
-        """Decodes one position for the tokens `[R]`. A sentence's hypotheses are adjacent rows."""
+    def step(
+        self,
+        previous: Tensor,
+        position: Tensor,
+        state: Any,
+        memory: Any,
+        kernel: Tensor | None = None,
+    ) -> Step:
+        """Decodes one position for the tokens `[R]`. A sentence's hypotheses are adjacent rows.
+
+        `kernel` is the embedding's `output_kernel`, if it has been made already.
+        """
 
     def call(self, source: Tensor, source_mask: Tensor, previous: Tensor) -> Tensor:
         """Teacher-forced log-probabilities, `[B, T, V]`."""

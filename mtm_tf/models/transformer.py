@@ -10,6 +10,7 @@ from mtm_tf.layers.attention import KeysValues, mask_bias
 from mtm_tf.layers.basic import LayerNorm
 from mtm_tf.layers.blocks import Block, DecoderBlock
 from mtm_tf.layers.embedding import SharedEmbedding
+from mtm_tf.layers.kernels import take
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
 from mtm_tf.layers.positions import RelativePositions, sinusoids
@@ -75,17 +76,22 @@ class Transformer(Seq2Seq):
         return (KeysValues(empty, empty),) * len(self.decoder)
 
     def step(
-        self, previous: Tensor, position: Tensor, state: tuple[KeysValues, ...], memory: Memory
+        self,
+        previous: Tensor,
+        position: Tensor,
+        state: tuple[KeysValues, ...],
+        memory: Memory,
+        kernel: Tensor | None = None,
     ) -> Step:
         here, own_bias = ops.reshape(position, [1]), None
         if self.config.relative_buckets:
             own_bias = self.decoder_positions(here, ops.arange(position + 1))
         x = self._embed(previous, here, ops.zeros_like(here))
-        caches = []
+        bias, caches = ops.expand_dims(memory.bias, 1), []
         for block, cache, source in zip(self.decoder, state, memory.layers, strict=True):
-            x, cache, attention = block.step(x, cache, own_bias, source, memory.bias)
+            x, cache, attention = block.step(x, cache, own_bias, source, bias)
             caches.append(cache)
-        return Step(self._read_out(x).log_probs(self.embedding), attention, tuple(caches))
+        return Step(self._read_out(x).log_probs(self.embedding, kernel), attention, tuple(caches))
 
     def _embed(self, tokens: Tensor, positions: Tensor, index: Tensor) -> Tensor:
         """Embeds `tokens`, which stand at `positions[index]`: each sinusoid is computed once."""
@@ -93,7 +99,7 @@ class Transformer(Seq2Seq):
         if self.config.relative_buckets:
             return x
         table = ops.cast(sinusoids(positions, self.config.width), self.compute_dtype)
-        return x + ops.take(table, index, axis=0)
+        return x + take(table, index)
 
     def _read_out(self, x: Tensor) -> Readout:
         x = self.decoder_norm(x) if self.config.norm_first else x

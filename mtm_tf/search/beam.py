@@ -2,11 +2,20 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from keras import ops
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.layers import IMPOSSIBLE, Tensor
-from mtm_tf.search.hypotheses import Advance, Hypotheses, take_columns, write_token
+from mtm_tf.layers.kernels import take
+from mtm_tf.search.hypotheses import (
+    BLOCK,
+    Advance,
+    Hypotheses,
+    in_blocks,
+    take_columns,
+    write_token,
+)
 
 
 class Progress(NamedTuple):
@@ -41,21 +50,23 @@ class Beam:
     def advance(
         self, progress: Progress, log_probs: Tensor, attention: Tensor, position: Tensor
     ) -> Advance:
-        width, vocabulary_size = self.width, log_probs.shape[-1]
+        width = self.width
         if self.config.coverage_penalty:
             progress = progress._replace(
                 coverage=progress.coverage + ops.cast(attention, "float32")
             )
 
         # Of 2K continuations at most K can end, which leaves K to go on.
-        totals = ops.reshape(log_probs + progress.log_probs[:, None], [-1, width * vocabulary_size])
+        log_probs, tokens = _largest(log_probs, 2 * width)  # [R, 2K]
+        options = tokens.shape[1]
+        totals = ops.reshape(log_probs + progress.log_probs[:, None], [-1, width * options])
         totals, choices = ops.top_k(totals, 2 * width)  # [B, 2K]
-        tokens = choices % vocabulary_size
-        parents = choices // vocabulary_size + width * ops.arange(ops.shape(totals)[0])[:, None]
+        tokens = take_columns(ops.reshape(tokens, [-1, width * options]), choices)
+        parents = choices // options + width * ops.arange(ops.shape(totals)[0])[:, None]
         scores = self._score(totals, position + 1, progress.coverage, parents)
         ends = ops.equal(tokens, self.end_id)
 
-        accepted = ends & ~ops.take(progress.done, parents, axis=0)
+        accepted = ends & ~take(progress.done, parents)
         ended = ops.where(accepted, scores, IMPOSSIBLE)[:, :width]
         found = self._keep_best(progress, ended, parents[:, :width], position)
 
@@ -66,10 +77,10 @@ class Beam:
         parents = ops.reshape(take_columns(parents, going_on), [-1])
         progress = Progress(
             found=found,
-            done=progress.done | ops.take(settled, parents // width, axis=0),
-            prefixes=write_token(ops.take(progress.prefixes, parents, axis=0), position, tokens),
+            done=progress.done | take(settled, parents // width),
+            prefixes=write_token(take(progress.prefixes, parents), position, tokens),
             log_probs=ops.reshape(totals, [-1]),
-            coverage=ops.take(progress.coverage, parents, axis=0),
+            coverage=take(progress.coverage, parents),
         )
         return Advance(progress, tokens, parents)
 
@@ -78,7 +89,7 @@ class Beam:
         scores = totals / ops.cast(length, "float32") ** self.config.length_penalty
         if self.config.coverage_penalty:
             neglect = ops.sum(ops.log(ops.clip(coverage, 1e-10, 1.0)), axis=1)
-            scores += self.config.coverage_penalty * ops.take(neglect, parents, axis=0)
+            scores += self.config.coverage_penalty * take(neglect, parents)
         return ops.where(totals > IMPOSSIBLE / 2, scores, IMPOSSIBLE)
 
     def _keep_best(
@@ -94,7 +105,17 @@ class Beam:
         tokens = ops.concatenate([found.tokens, progress.prefixes])
         lengths = ops.concatenate([found.lengths, ops.zeros_like(found.lengths) + length])
         return Hypotheses(
-            ops.take(tokens, rows, axis=0),
-            ops.take(lengths, rows, axis=0),
+            take(tokens, rows),
+            take(lengths, rows),
             ops.reshape(scores, [-1]),
         )
+
+
+def _largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`top_k`, which need look only in the `count` blocks of columns with the largest maxima."""
+    if values.shape[1] <= count * BLOCK:
+        return ops.top_k(values, min(count, values.shape[1]))
+    blocks = in_blocks(values, -np.inf)
+    _, best = ops.top_k(ops.max(blocks, axis=2), count)
+    largest, places = ops.top_k(ops.reshape(take_columns(blocks, best), [-1, count * BLOCK]), count)
+    return largest, take_columns(best, places // BLOCK) * BLOCK + places % BLOCK

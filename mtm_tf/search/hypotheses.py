@@ -7,6 +7,10 @@ import numpy as np
 from keras import ops
 
 from mtm_tf.layers import IMPOSSIBLE, Tensor
+from mtm_tf.layers.kernels import take
+
+# Choosing a token goes faster in two steps: a block of the vocabulary, then a token within it.
+BLOCK = 128
 
 
 class Hypotheses(NamedTuple):
@@ -56,10 +60,10 @@ class TokenRules:
         """`[R, V]`, with banned tokens, blank translations and overlong ones ruled out."""
         is_end = np.arange(len(self.banned)) == self.end_id
         cases = [self.banned, self.banned | is_end, self.banned | is_end | self.blank, ~is_end]
-        only_blank_so_far = ops.equal(position, 1) & ops.take(self.blank, previous, axis=0)
+        only_blank_so_far = ops.equal(position, 1) & take(self.blank, previous)
         case = ops.where(only_blank_so_far, 2, ops.cast(ops.equal(position, 0), "int32"))
         case = ops.where(position >= limits, 3, case)
-        log_probs += ops.take(np.float32(IMPOSSIBLE) * np.array(cases), case, axis=0)
+        log_probs += take(np.float32(IMPOSSIBLE) * np.array(cases), case)
         return ops.log_softmax(log_probs / self.temperature) if self.temperature else log_probs
 
 
@@ -71,5 +75,12 @@ def write_token(history: Tensor, position: Tensor, tokens: Tensor) -> Tensor:
 
 def take_columns(matrix: Tensor, columns: Tensor) -> Tensor:
     """`matrix[i, columns[i, j]]`, with fewer operations than `ops.take_along_axis`."""
-    rows, width = ops.shape(matrix)
-    return ops.take(matrix, columns + width * ops.arange(rows)[:, None])
+    rows, width, *rest = ops.shape(matrix)
+    return take(ops.reshape(matrix, [-1, *rest]), columns + width * ops.arange(rows)[:, None])
+
+
+def in_blocks(matrix: Tensor, padding: float) -> Tensor:
+    """`[R, V]` as `[R, blocks, BLOCK]`."""
+    width = matrix.shape[1]
+    padded = ops.pad(matrix, [[0, 0], [0, -width % BLOCK]], constant_values=padding)
+    return ops.reshape(padded, [-1, -(-width // BLOCK), BLOCK])

@@ -7,6 +7,7 @@ from keras import ops, tree
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.layers import Tensor
+from mtm_tf.layers.kernels import take
 from mtm_tf.models.seq2seq import Step
 from mtm_tf.search.beam import Beam
 from mtm_tf.search.hypotheses import Hypotheses, Strategy, TokenRules
@@ -98,4 +99,4 @@ def _strategy(config: SearchConfig, end_id: int, seed: Tensor) -> Strategy:
 
 
 def _take(nest: Any, rows: Tensor) -> Any:
-    return tree.map_structure(lambda tensor: ops.take(tensor, rows, axis=0), nest)
+    return tree.map_structure(lambda tensor: take(tensor, rows), nest)

@@ -7,9 +7,14 @@ from keras import ops
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.layers import Tensor
 from mtm_tf.layers.noise import uniform
-from mtm_tf.search.hypotheses import Advance, Hypotheses, take_columns, write_token
-
-_BLOCK = 128
+from mtm_tf.search.hypotheses import (
+    BLOCK,
+    Advance,
+    Hypotheses,
+    in_blocks,
+    take_columns,
+    write_token,
+)
 
 
 class Progress(NamedTuple):
@@ -72,11 +77,9 @@ def _draw(probs: Tensor, numbers: Tensor) -> Tensor:
 
     Gumbel noise would take V random numbers a row, and a running sum over all V is slow too.
     """
-    rows, count = ops.shape(probs)[0], -(-probs.shape[1] // _BLOCK)
-    blocks = ops.reshape(ops.pad(probs, [[0, 0], [0, -probs.shape[1] % _BLOCK]]), [-1, _BLOCK])
-    block = _invert(ops.reshape(ops.sum(blocks, axis=1), [rows, count]), numbers[:, :1])
-    within = ops.take(blocks, count * ops.arange(rows) + block[:, 0], axis=0)
-    return block * _BLOCK + _invert(within, numbers[:, 1:])
+    blocks = in_blocks(probs, 0.0)
+    block = _invert(ops.sum(blocks, axis=2), numbers[:, :1])
+    return block * BLOCK + _invert(take_columns(blocks, block)[:, 0], numbers[:, 1:])
 
 
 def _invert(probs: Tensor, numbers: Tensor) -> Tensor:

@@ -28,11 +28,15 @@ def claim(
     return None
 
 
+def begun_run(out: Path) -> dict[str, Any] | None:
+    """The identity of the run in `out`. One that has saved nothing may start again in any way."""
+    has_saved = any((out / name).exists() for name in ("checkpoints", "summary.json"))
+    return read_json(out / "run.json") if has_saved else None
+
+
 def _refuse_other_run(out: Path, identity: dict[str, Any], flag: str) -> None:
-    """A run that has saved nothing yet may be started again in any way."""
-    if not any((out / name).exists() for name in ("checkpoints", "summary.json")):
+    if (stored := begun_run(out)) is None:
         return
-    stored = read_json(out / "run.json")
     if changed := [key.replace("_", " ") for key in identity if identity[key] != stored.get(key)]:
         raise MtmError(
             f"{out} holds a run that differs in its {' and '.join(changed)}. "

@@ -5,6 +5,7 @@ from typing import Any
 from keras import ops
 
 from mtm_tf.layers import Tensor
+from mtm_tf.layers.kernels import take
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
 from mtm_tf.models.seq2seq import Seq2Seq
@@ -37,7 +38,7 @@ def policy_log_probs(
         model.decode(memory, previous, packing).log_probs(model.embedding),
         packing.pack(previous),
         packing.positions,
-        ops.take(limits, packing.rows, axis=0),
+        take(limits, packing.rows),
     )
     chosen = take_columns(log_probs, packing.pack(target)[:, None])[:, 0]
     return ops.sum(packing.unpack(chosen), axis=1)

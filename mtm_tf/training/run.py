@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mtm_tf.config.schema import RunConfig, preset
-from mtm_tf.config.settings import merge, read_yaml
+from mtm_tf.config.settings import flatten, merge, read_yaml
 from mtm_tf.data.lexicon import Lexicon
 from mtm_tf.data.pairs import Corpus, Languages
 from mtm_tf.data.prepare import prepare_data
@@ -17,7 +17,8 @@ from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained import open_model
 from mtm_tf.terminal import load_tensorflow, say
 from mtm_tf.training.cluster import this_worker
-from mtm_tf.training.folder import claim, refuse_foreign_folder
+from mtm_tf.training.folder import begun_run, claim, refuse_foreign_folder
+from mtm_tf.training.precision import fastest_precision
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -71,6 +72,11 @@ def train(
             data = prepare_data(weighted, dev, test, languages, run_config.cleaning, text)
             for corpus in data.corpora:
                 say(str(corpus))
+            if "precision" not in overrides.get("training", {}):
+                # A run keeps its precision when it resumes on other hardware.
+                precision = flatten(begun_run(out) or {}).get("config.training.precision")
+                precision = precision or fastest_precision(run_config.model)
+                run_config = run_config.replace(training={"precision": precision})
             identity = {
                 "languages": list(languages),
                 "config": run_config.model_dump(),

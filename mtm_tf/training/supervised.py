@@ -98,7 +98,8 @@ def train_on(
         config=training,
         is_chief=is_chief,
     )
-    say(f"Training {trainer.model.count_params():,} weights; {len(data.dev)} dev pairs.")
+    count = trainer.model.count_params()
+    say(f"Training {count:,} weights in {training.precision}; {len(data.dev)} dev pairs.")
     with tensorboard(out / "tensorboard" if is_chief else None, config):
         state = loop.run()
     summary = {
