@@ -2,8 +2,9 @@
 length-sorted batches, and no cache."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
-from race import ONEDNN, Contender, Setup, race, rows, spread
+from race import ONEDNN, Contender, Setup, dealt, race, rows
 from rewards import classifier_of
 
 from mtm_tf.config.adaptation import AdaptConfig
@@ -29,13 +30,12 @@ def measure(setup: Setup) -> Iterator[list[str]]:
         "classifier": str(classifier.folder),
         "policy": {**POLICY.model_dump(), "samples": POLICY.k},
         "warm_up": batches[0],
-        "batches": spread(batches, 3),
     }
     ours = Contender("policy_mtm_tf", job, environment=ONEDNN)
     peer = Contender("policy_transformers", job, setup.peers)
-    race([ours, peer], setup.repeats)
+    race([ours, peer], ({"K = 5": hand} for hand in dealt(batches, 2, setup.repeats)))
     yield from rows("Policy step", "sources/s", ours, peer, _lengths)
 
 
-def _lengths(ours: float, theirs: float) -> str:
-    return f"{ours:.0f} / {theirs:.0f} tokens a sample"
+def _lengths(ours: list[float], theirs: list[float]) -> str:
+    return f"{fmean(ours):.0f} / {fmean(theirs):.0f} tokens a sample"

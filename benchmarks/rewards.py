@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from race import ONEDNN, Contender, Setup, race, rows
+from race import ONEDNN, Contender, Setup, dealt, race, rows
 
 from mtm_tf.data.lines import read_lines
 from mtm_tf.pretrained.checkpoint import Checkpoint
@@ -17,14 +17,12 @@ def classifier_of(setup: Setup) -> Checkpoint:
 
 def measure(setup: Setup) -> Iterator[list[str]]:
     texts = list(read_lines(setup.data / "sentiment/umsab/english/test_text.txt.gz"))
-    job = {
-        "classifier": str(classifier_of(setup).folder),
-        "warm_up": texts[-16:],
-        "cases": {"80 tweets": texts[:80], "640 tweets": texts[80:720]},
-    }
+    job = {"classifier": str(classifier_of(setup).folder), "warm_up": texts[-16:]}
+    small, large = dealt(texts[:270], 16, setup.repeats), dealt(texts[270:], 200, setup.repeats)
     ours = Contender("rewards_mtm_tf", job, environment=ONEDNN)
     peer = Contender("rewards_transformers", job, setup.peers)
-    race([ours, peer], setup.repeats)
+    rounds = zip(small, large, strict=True)
+    race([ours, peer], ({"16 tweets": few, "200 tweets": many} for few, many in rounds))
     yield from rows("Rewards", "texts/s", ours, peer, _difference)
 
 

@@ -7,6 +7,8 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import convergence
+import growth
 import policy
 import rewards
 import training
@@ -16,7 +18,8 @@ from race import COLUMNS, Setup
 from mtm_tf.evaluation.tables import Table
 from mtm_tf.terminal import say
 
-PATHS = {module.__name__: module for module in (training, translation, policy, rewards)}
+_MODULES = training, convergence, translation, policy, rewards, growth
+PATHS = {module.__name__: module for module in _MODULES}
 
 
 def main() -> None:

@@ -1,53 +1,84 @@
 """Training steps, on batches cut from the same tokenised pairs."""
 
-import random
+import sys
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Any, NamedTuple
 
-from race import Contender, Setup, race, rows, spread
+import numpy as np
+from race import Contender, Setup, dealt, race, rows
 
 from mtm_tf.config.schema import RunConfig, preset
 from mtm_tf.data.batches import training_batches
 from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Corpus, Languages
+from mtm_tf.data.pairs import Corpus, Languages, Pair
 from mtm_tf.data.prepare import prepare_data
 from mtm_tf.data.subwords import Subwords
+from mtm_tf.training.optimizers import learning_rate
+from mtm_tf.training.precision import fastest_precision
 
 Batch = list[tuple[list[int], list[int]]]
 
+CORPORA = "eu_es/train/*.tsv.gz"
+_BLOCKS = 4  # of the stream of batches: 80,000 pairs
 BASE = RunConfig.resolve(preset("transformer", "cpu"))
 BATCH_TOKENS = BASE.training.batch_size
 _RECURRENT = {"model": {"embedding": 512, "units": 512}}
 _LARGE = {"model": preset("transformer", "paper")["model"] | {"norm_first": True}}
-# Each model's preset, its changes, the batches to time, and its peers with their batching.
+# Each model's preset, its changes, and the batches in a round.
 MODELS = {
-    "Transformer, cpu": ("transformer", {}, 6, [("transformers", "sorted"), ("joeynmt", "sorted")]),
-    "Transformer, base": ("transformer", _LARGE, 2, [("transformers", "sorted")]),
-    "GRU": ("gru", _RECURRENT, 4, [("joeynmt", "sorted"), ("joeynmt", "random")]),
-    "LSTM": ("lstm", _RECURRENT, 4, [("joeynmt", "sorted")]),
+    "Transformer, cpu": ("transformer", {}, 6),
+    "Transformer, base": ("transformer", _LARGE, 2),
+    "GRU": ("gru", _RECURRENT, 4),
+    "LSTM": ("lstm", _RECURRENT, 4),
 }
+PEERS = "joeynmt", "eole", "transformers"
+
+
+class Workload(NamedTuple):
+    batches: dict[str, list[Batch]]  # for each way of batching, from long sentences to short
+    dev: list[Pair]
+    subwords: Subwords
 
 
 def measure(setup: Setup) -> Iterator[list[str]]:
-    batches = workloads(sorted(setup.data.glob("eu_es/train/*.tsv.gz")), setup.work)
-    for case, (architecture, changes, count, peers) in MODELS.items():
-        vocabulary = {"subwords": BASE.subwords.model_dump()}
-        config = RunConfig.resolve(preset(architecture, "cpu"), changes, vocabulary)
-        job = {
-            "case": case,
-            "config": config.model_dump(),
-            "subwords": str(setup.work / "subwords.model"),
-        }
-        jobs = {name: {**job, "batches": spread(each, count)} for name, each in batches.items()}
-        ours = Contender("train_mtm_tf", jobs["buckets"])
-        others = [Contender(f"train_{tool}", jobs[how], setup.peers, how) for tool, how in peers]
-        race([ours, *others], setup.repeats)
+    workload = prepare_workload(setup)
+    for case, (architecture, changes, count) in MODELS.items():
+        config = config_of(architecture, changes)
+        hands = {how: dealt(each, count, setup.repeats) for how, each in workload.batches.items()}
+        rates = [learning_rate(config.training, step + 1) for step in range(count)]
+        rounds = [
+            {case: {"rates": rates, **{how: each[index] for how, each in hands.items()}}}
+            for index in range(setup.repeats)
+        ]
+        ours = contender("mtm_tf", config, workload, setup)
+        tools = PEERS if architecture == "transformer" else PEERS[:2]
+        others = [contender(tool, config, workload, setup) for tool in tools]
+        race([ours, *others], rounds)
         for peer in others:
             yield from rows("Training", "tokens/s", ours, peer, _sizes_and_losses)
 
 
-def _sizes_and_losses(ours: list[float], theirs: list[float]) -> str:
-    return f"{ours[0] / 1e6:.1f}M / {theirs[0] / 1e6:.1f}M; loss {ours[1]:.1f} / {theirs[1]:.1f}"
+def config_of(architecture: str, changes: dict[str, Any]) -> RunConfig:
+    """In the precision that `mtm train` would choose here."""
+    vocabulary = {"subwords": BASE.subwords.model_dump()}
+    config = RunConfig.resolve(preset(architecture, "cpu"), changes, vocabulary)
+    return config.replace(training={"precision": fastest_precision(config.model)})
+
+
+def contender(tool: str, config: RunConfig, workload: Workload, setup: Setup) -> Contender:
+    is_ours, batches = tool == "mtm_tf", workload.batches["sorted"]
+    job = {
+        "config": config.model_dump(),
+        "subwords": str(setup.work / "subwords.model"),
+        "batching": "buckets" if is_ours else "sorted",
+        "warm_up": [batches[0], batches[-1]],
+    }
+    return Contender(f"train_{tool}", job, sys.executable if is_ours else setup.peers)
+
+
+def _sizes_and_losses(ours: list[list[float]], theirs: list[list[float]]) -> str:
+    (size, loss), (their_size, their_loss) = np.mean(ours, axis=0), np.mean(theirs, axis=0)
+    return f"{size / 1e6:.1f}M / {their_size / 1e6:.1f}M; loss {loss:.1f} / {their_loss:.1f}"
 
 
 def length(pair: tuple[list[int], list[int]]) -> int:
@@ -64,9 +95,8 @@ def cut(pairs: Batch) -> list[Batch]:
     return batches[:-1]
 
 
-def workloads(locations: list[Path], folder: Path) -> dict[str, list[Batch]]:
-    """The batches of each way of batching, from the longest sentences to the shortest."""
-    corpora = list(map(Corpus, locations))
+def prepare_workload(setup: Setup) -> Workload:
+    corpora, folder = list(map(Corpus, sorted(setup.data.glob(CORPORA)))), setup.work
     data = prepare_data(corpora, None, [], Languages("eu", "es"), BASE.cleaning, folder)
     lines = (
         line for corpus in data.corpora for shard in corpus.shards for line in read_lines(shard)
@@ -76,11 +106,11 @@ def workloads(locations: list[Path], folder: Path) -> dict[str, list[Batch]]:
 
     stream = training_batches(data.corpora, subwords, BATCH_TOKENS, "tokens", seed=1)
     ours = []
-    for batch, _ in stream.take_while(lambda _, position: position.block == 0).as_numpy_iterator():
+    epoch = stream.take_while(lambda _, position: position.block < _BLOCKS)
+    for batch, _ in epoch.as_numpy_iterator():
         rows = zip(*batch, strict=True)
         ours.append([(s[s_mask].tolist(), t[t_mask].tolist()) for s, s_mask, t, t_mask in rows])
     pairs = [pair for batch in ours for pair in batch]
-    random.Random(1).shuffle(pairs)
     by_length = sorted(pairs, key=lambda pair: (length(pair), len(pair[1])))
-    ways = {"buckets": ours, "sorted": cut(by_length), "random": cut(pairs)}
-    return {name: sorted(batches, key=len) for name, batches in ways.items()}
+    ways = {"buckets": ours, "sorted": cut(by_length)}
+    return Workload({how: sorted(each, key=len) for how, each in ways.items()}, data.dev, subwords)

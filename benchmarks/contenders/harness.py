@@ -1,4 +1,7 @@
-"""The clock that every contender is timed by. It needs only the standard library."""
+"""The clock that every contender is timed by. It needs only the standard library.
+
+A contender reads its job, and then answers each further line, a round's cases, with their times.
+"""
 
 import json
 import re
@@ -6,62 +9,80 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import fmean
 from typing import Any
+
+Result = dict[str, Any]
 
 
 def read_job() -> dict[str, Any]:
-    return json.load(sys.stdin)
+    return json.loads(sys.stdin.readline())
 
 
-def timed(work: Callable, inputs: Iterable, amount: int, digest: Callable) -> dict[str, Any]:
-    """`amount` a second, and the `digest` of what `work` gave for the inputs."""
+def timed(work: Callable[[Any], list], inputs: Iterable, amount: int) -> Result:
     started = time.perf_counter()
-    outputs = list(map(work, inputs))
-    return {"speed": amount / (time.perf_counter() - started), "evidence": digest(outputs)}
+    outputs = [output for each in inputs for output in work(each)]
+    return {"seconds": time.perf_counter() - started, "amount": amount, "outputs": outputs}
 
 
-def report(tool: str, cases: dict[str, Any]) -> None:
-    # `getrusage` would count the memory of the process that started this one.
-    (peak_kb,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    print(json.dumps({"tool": tool, "cases": cases, "peak_gb": int(peak_kb) / 2**20}))
+def serve(tool: str, measure: Callable[[Any], Result]) -> None:
+    for line in sys.stdin:
+        cases = {name: measure(case) for name, case in json.loads(line).items()}
+        # `getrusage` would count the memory of the process that started this one.
+        (peak_kb,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+        answer = {"tool": tool, "cases": cases, "peak_gb": int(peak_kb) / 2**20}
+        print(json.dumps(answer), flush=True)
 
 
 def time_training(
-    job: dict[str, Any], tool: str, weights: int, collate: Callable, update: Callable[[Any], float]
+    job: dict[str, Any],
+    tool: str,
+    weights: int,
+    collate: Callable,
+    update: Callable[[Any, float], float],
+    translate: Callable[[Any], list[list[int]]] | None,
 ) -> None:
-    batches = [collate(*zip(*batch, strict=True)) for batch in job["batches"]]
-    update(batches[0])
-    update(batches[-1])
-    tokens = sum(len(target) for batch in job["batches"] for _, target in batch)
-    result = timed(update, batches, tokens, lambda losses: [weights, fmean(losses)])
-    report(tool, {job["case"]: result})
+    """`update` takes a batch and a learning rate. `translate` searches a batch greedily."""
+
+    def tensors(batches: list) -> list:
+        return [collate(*zip(*batch, strict=True)) for batch in batches]
+
+    def measure(case: dict[str, Any]) -> Result:
+        batches = case[job["batching"]]
+        tokens = sum(len(target) for batch in batches for _, target in batch)
+        steps = list(zip(tensors(batches), case["rates"], strict=True))
+        result = timed(lambda step: [(weights, update(*step))], steps, tokens)
+        if translate and "dev" in case:
+            result["translations"] = [row for b in tensors(case["dev"]) for row in translate(b)]
+        return result
+
+    for batch in tensors(job["warm_up"]):
+        update(batch, 0.0)
+    serve(tool, measure)
 
 
 def time_policy(job: dict[str, Any], tool: str, step: Callable[[Any, Any], float]) -> None:
     """`step` takes texts and labels, and gives the mean length of its samples."""
 
-    def run(batch: list) -> float:
-        return float(step(*zip(*batch, strict=True)))
+    def run(batch: list) -> list[float]:
+        return [float(step(*zip(*batch, strict=True)))]
 
     run(job["warm_up"])
-    report(tool, {"K = 5": timed(run, job["batches"], sum(map(len, job["batches"])), fmean)})
+    serve(tool, lambda batches: timed(run, batches, sum(map(len, batches))))
 
 
 def time_rewards(job: dict[str, Any], tool: str, score: Callable[[list[str]], list]) -> None:
     score(job["warm_up"])
-    cases = job["cases"].items()
-    report(tool, {case: timed(score, [texts], len(texts), _joined) for case, texts in cases})
+    serve(tool, lambda texts: timed(score, [texts], len(texts)))
 
 
 def time_translation(job: dict[str, Any], tool: str, translator: Callable[[int], Callable]) -> None:
     """`translator` takes a beam width, and gives a function from texts to their translations."""
-    cases = {}
-    for case, (beam, calls) in job["cases"].items():
-        translate = translator(beam)
-        translate([job["warm_up"]])
-        cases[case] = timed(translate, calls, sum(map(len, calls)), _joined)
-    report(tool, cases)
+    by_beam = {beam: translator(beam) for beam in job["beams"]}
+    for translate in by_beam.values() if job["warm_up"] else ():
+        translate(job["warm_up"])
+    serve(
+        tool, lambda case: timed(by_beam[case["beam"]], case["calls"], sum(map(len, case["calls"])))
+    )
 
 
 def in_sorted_batches(
@@ -73,7 +94,3 @@ def in_sorted_batches(
         batch = distinct[first : first + size]
         found |= zip(batch, work(batch), strict=True)
     return [found[text] for text in texts]
-
-
-def _joined(parts: list[list]) -> list:
-    return [item for part in parts for item in part]

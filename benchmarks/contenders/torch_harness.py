@@ -8,6 +8,7 @@ from harness import time_training
 
 # Our ids have no padding token. With byte fallback the unknown token never occurs, so it serves.
 PAD, START, END = 0, 1, 2
+torch.manual_seed(1)
 
 
 def pad(rows: list[list[int]]) -> torch.Tensor:
@@ -16,14 +17,20 @@ def pad(rows: list[list[int]]) -> torch.Tensor:
 
 
 def time_model(
-    job: dict[str, Any], tool: str, model: torch.nn.Module, collate: Callable, loss_of: Callable
+    job: dict[str, Any],
+    tool: str,
+    model: torch.nn.Module,
+    collate: Callable,
+    loss_of: Callable,
+    search: Callable | None = None,
 ) -> None:
     torch.set_num_threads(job["threads"])
     training = job["config"]["training"]
     weights = [weight for weight in model.train().parameters() if weight.requires_grad]
-    optimizer = torch.optim.Adam(weights, training["learning_rate"], (0.9, 0.98), fused=True)
+    optimizer = torch.optim.Adam(weights, betas=(0.9, 0.98), fused=True)
 
-    def update(batch: Any) -> float:
+    def update(batch: Any, rate: float) -> float:
+        optimizer.param_groups[0]["lr"] = rate
         with torch.autocast("cpu", enabled=training["precision"] == "mixed_bfloat16"):
             loss = loss_of(batch)
         loss.backward()
@@ -32,4 +39,16 @@ def time_model(
         optimizer.zero_grad()
         return loss.item()
 
-    time_training(job, tool, sum(weight.numel() for weight in weights), collate, update)
+    @torch.no_grad()
+    def translate(batch: Any) -> list[list[int]]:
+        model.eval()
+        rows = search(batch).tolist()
+        model.train()
+        return [row[: [*row, END].index(END)] for row in rows]
+
+    count = sum(weight.numel() for weight in weights)
+    time_training(job, tool, count, collate, update, search and translate)
+
+
+def longest_output(source: torch.Tensor) -> int:
+    return 2 * source.shape[1] + 10

@@ -6,8 +6,9 @@ import torch
 from harness import read_job
 from joeynmt.batch import Batch
 from joeynmt.model import build_model
+from joeynmt.search import search
 from joeynmt.vocabulary import Vocabulary
-from torch_harness import END, PAD, START, pad, time_model
+from torch_harness import END, PAD, START, longest_output, pad, time_model
 
 job = read_job()
 config, sizes = job["config"], job["config"]["model"]
@@ -68,4 +69,9 @@ def loss_of(batch: Batch) -> torch.Tensor:
     return model(return_type="loss", **vars(batch))[0] / batch.ntokens
 
 
-time_model(job, "Joey NMT", model, collate, loss_of)
+def greedy(batch: Batch) -> torch.Tensor:
+    tokens, _, _ = search(model, batch, longest_output(batch.src), beam_size=1, beam_alpha=-1)
+    return renumber.argsort()[tokens[batch.indices.argsort()]]
+
+
+time_model(job, "Joey NMT", model, collate, loss_of, greedy)

@@ -3,7 +3,7 @@
 import torch
 import transformers
 from harness import read_job
-from torch_harness import END, PAD, START, pad, time_model
+from torch_harness import END, PAD, START, longest_output, pad, time_model
 
 job = read_job()
 config, sizes = job["config"], job["config"]["model"]
@@ -22,6 +22,7 @@ model = transformers.MarianMTModel(
         scale_embedding=True,
         pad_token_id=PAD,
         eos_token_id=END,
+        forced_eos_token_id=END,
         decoder_start_token_id=START,
     )
 )
@@ -42,4 +43,9 @@ def loss_of(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
     )
 
 
-time_model(job, "transformers", model, collate, loss_of)
+def search(batch: tuple[torch.Tensor, ...]) -> torch.Tensor:
+    source, limit = batch[0], longest_output(batch[0])
+    return model.generate(source, attention_mask=source != PAD, max_new_tokens=limit)[:, 1:]
+
+
+time_model(job, "transformers", model, collate, loss_of, search)

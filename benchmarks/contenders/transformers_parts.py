@@ -5,8 +5,18 @@ from collections.abc import Callable
 import torch
 import transformers
 from harness import in_sorted_batches
+from torch.utils.mkldnn import MkldnnLinear
 
 TOOL = "transformers"
+
+
+def for_inference(model: torch.nn.Module) -> torch.nn.Module:
+    """With packed oneDNN weights, which beat PyTorch's default products on AMD processors."""
+    for module in list(model.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, torch.nn.Linear):
+                setattr(module, name, MkldnnLinear(child, torch.float32))
+    return model
 
 
 class OwnLimits(transformers.StoppingCriteria):
@@ -48,7 +58,7 @@ class Generator:
 def load_scorer(folder: str) -> tuple[Callable[[list[str]], list], dict[str, int]]:
     """A function from texts to their probabilities, and each label's place among those."""
     reader = transformers.AutoTokenizer.from_pretrained(folder)
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    model = for_inference(transformers.AutoModelForSequenceClassification.from_pretrained(folder))
 
     @torch.inference_mode()
     def score_batch(texts: list[str]) -> list:

@@ -17,7 +17,7 @@ model = ctranslate2.Translator(
     inter_threads=job["threads"],
     intra_threads=1,
 )
-BATCH_SIZE = 32
+BATCH_SIZES = {1: 32, 4: 16}  # by beam width
 
 
 def translator(beam: int) -> Callable:
@@ -27,7 +27,8 @@ def translator(beam: int) -> Callable:
         results = model.translate_batch(
             [[*source, "</s>"] for source in sources],
             beam_size=beam,
-            max_batch_size=BATCH_SIZE,
+            max_batch_size=BATCH_SIZES[beam],
+            use_vmap=job.get("shortlist", False),
             max_decoding_length=2 * longest + 10,
         )
         return splitter.decode([result.hypotheses[0] for result in results])
