@@ -33,7 +33,8 @@ if sizes["architecture"] == "transformer":
         **shared,
     )
 else:
-    side = {"rnn_type": sizes["architecture"].upper(), "layers": 1}
+    # Two layers bring it nearest to our size, from below: our decoder has two cells.
+    side = {"rnn_type": sizes["architecture"].upper(), "layers": 2}
     layout = RnnModelConfig(
         hidden_size=sizes["units"],
         encoder={"encoder_type": "brnn", **side},

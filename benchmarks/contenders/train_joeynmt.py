@@ -39,7 +39,8 @@ else:
     side = {
         "type": "recurrent",
         "rnn_type": sizes["architecture"],
-        "hidden_size": sizes["units"],
+        # For as many weights as ours, whose decoder has two cells.
+        "hidden_size": sizes["units"] * 9 // 8,
         "embeddings": {"embedding_dim": sizes["embedding"]},
         "attention": "bahdanau",
     }

@@ -86,10 +86,10 @@ class AdditiveAttention(Layer):
         self.query = Linear(units, units)
         self.energy = self.add_weight(shape=(units, 1), initializer="glorot_uniform")
 
-    def call(self, query: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
-        """Weights `[B, K, S]` from queries `[R, D]`, keys `[B, S, D]` and a bias `[B, 1, S]`."""
+    def call(self, queries: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
+        """Weights `[B, K, S]` from projected queries `[R, D]` and keys `[B, S, D]`."""
         sentences, length, _ = ops.shape(keys)
-        queries = ops.reshape(self.query(query), [sentences, -1, 1, self.units])
+        queries = ops.reshape(queries, [sentences, -1, 1, self.units])
         joint = ops.reshape(ops.tanh(queries + ops.expand_dims(keys, 1)), [-1, self.units])
         scores = ops.matmul(joint, self.cast(self.energy))
         return _normalise(ops.reshape(scores, [sentences, -1, length]), bias)

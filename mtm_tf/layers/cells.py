@@ -7,6 +7,7 @@ from keras import ops
 from mtm_tf.layers import Tensor
 from mtm_tf.layers.attention import AdditiveAttention, AttentionHistory
 from mtm_tf.layers.basic import Layer, Linear
+from mtm_tf.layers.recurrence import Product
 
 # `[R, D]` tensors. The first is the cell's output.
 CellState: TypeAlias = tuple[Tensor, ...]
@@ -23,10 +24,12 @@ class GRUCell(Layer):
     def start(self, output: Tensor) -> CellState:
         return (output,)
 
-    def step(self, projected: Tensor, state: CellState) -> CellState:
+    def step(
+        self, projected: Tensor, state: CellState, product: Product = Linear.call
+    ) -> CellState:
         (previous,) = state
         x_update, x_reset, x_new = ops.split(projected, 3, axis=1)
-        h_update, h_reset, h_new = ops.split(self.recur(previous), 3, axis=1)
+        h_update, h_reset, h_new = ops.split(product(self.recur, previous), 3, axis=1)
         new = ops.tanh(x_new + ops.sigmoid(x_reset + h_reset) * h_new)
         return (new + ops.sigmoid(x_update + h_update) * (previous - new),)
 
@@ -40,9 +43,11 @@ class LSTMCell(Layer):
     def start(self, output: Tensor) -> CellState:
         return output, ops.zeros_like(output)
 
-    def step(self, projected: Tensor, state: CellState) -> CellState:
+    def step(
+        self, projected: Tensor, state: CellState, product: Product = Linear.call
+    ) -> CellState:
         output, memory = state
-        write, forget, new, read = ops.split(projected + self.recur(output), 4, axis=1)
+        write, forget, new, read = ops.split(projected + product(self.recur, output), 4, axis=1)
         # The forget gate starts open, so that gradients reach far back from the first update.
         memory = ops.sigmoid(forget + 1) * memory + ops.sigmoid(write) * ops.tanh(new)
         return ops.sigmoid(read) * ops.tanh(memory), memory
@@ -67,6 +72,10 @@ class ConditionalCell(Layer):
         self.history = AttentionHistory(units) if attention_history else None
         self.after = CELLS[kind](2 * units, units)
 
+    def looped(self) -> list[Linear]:
+        """The layers that `step` applies by its `product`."""
+        return [self.before.recur, self.attention.query, self.after.project, self.after.recur]
+
     def step(
         self,
         projected: Tensor,
@@ -74,14 +83,15 @@ class ConditionalCell(Layer):
         keys: Tensor,
         annotations: Tensor,
         bias: Tensor,
+        product: Product = Linear.call,
     ) -> DecoderState:
         sentences, length, width = ops.shape(annotations)
-        cell = self.before.step(projected, state.cell)
+        cell = self.before.step(projected, state.cell, product)
         if self.history is not None:
             pull = self.history(cell[0], state.attention, state.coverage)
             bias += ops.reshape(ops.cast(pull, "float32"), [sentences, -1, length])
-        weights = self.attention(cell[0], keys, bias)  # [B, K, S]
+        weights = self.attention(product(self.attention.query, cell[0]), keys, bias)  # [B, K, S]
         context = ops.reshape(ops.matmul(weights, annotations), [-1, width])
-        weights = ops.reshape(weights, [-1, length])
-        cell = self.after.step(self.after.project(context), cell)
-        return DecoderState(cell, weights, state.coverage + weights)
+        cell = self.after.step(product(self.after.project, context), cell, product)
+        last = ops.reshape(weights, [-1, length])
+        return DecoderState(cell, last, state.coverage + last)

@@ -39,7 +39,7 @@ class SharedEmbedding(Layer):
     def logits(self, hidden: Tensor, kernel: Tensor | None = None) -> Tensor:
         """`[N, D]` to float32 `[N, V]`."""
         products = ops.matmul(hidden, self.output_kernel() if kernel is None else kernel)
-        return ops.add(ops.cast(products, "float32"), self.bias)
+        return ops.cast(ops.add(products, self.cast(self.bias)), "float32")
 
     def logit_above_mean(self, hidden: Tensor, tokens: Tensor) -> Tensor:
         """Each token's logit less the mean logit, `[N]`. Being linear, it needs no `[N, V]`."""

@@ -5,19 +5,19 @@ from keras import ops
 
 from mtm_tf.layers import Tensor
 
-_ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
-if _ON_TENSORFLOW:
+ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
+if ON_TENSORFLOW:
     import tensorflow as tf
 
 
 def take(table: Tensor, rows: Tensor) -> Tensor:
     """`table[rows]`. Keras adds five operations for negative indices, which never occur here."""
-    return tf.gather(table, rows) if _ON_TENSORFLOW else ops.take(table, rows, axis=0)
+    return tf.gather(table, rows) if ON_TENSORFLOW else ops.take(table, rows, axis=0)
 
 
 def vector_matmul(vectors: Tensor, matrices: Tensor, transpose: bool = False) -> Tensor:
     """`[..., 1, M]` by `[..., M, N]`. oneDNN would compile a kernel for each new shape."""
-    if _ON_TENSORFLOW:
+    if ON_TENSORFLOW:
         return tf.raw_ops.BatchMatMulV3(x=vectors, y=matrices, Tout=vectors.dtype, adj_y=transpose)
     return ops.matmul(vectors, ops.swapaxes(matrices, -1, -2) if transpose else matrices)
 

@@ -1,7 +1,7 @@
 """The attentional GRU or LSTM model of Soto (2018), which is Nematus's."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from keras import ops
 
@@ -15,6 +15,7 @@ from mtm_tf.layers.kernels import take
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
 from mtm_tf.layers.readout import Pointer, Readout
+from mtm_tf.layers.recurrence import Product, scan
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
 
@@ -24,11 +25,6 @@ class Memory(NamedTuple):
     bias: Tensor  # [B, 1, S]
     source: Tensor  # [B, S]
     summary: Tensor  # [B, units]
-
-
-def _scan(step: Callable[[Tensor, Any], Any], start: Any, inputs: Tensor) -> Any:
-    """The state after each of the time-major `inputs`, stacked."""
-    return ops.scan(lambda state, x: (step(x, state),) * 2, start, inputs)[1]
 
 
 class Recurrent(Seq2Seq):
@@ -66,10 +62,11 @@ class Recurrent(Seq2Seq):
         self, memory: Memory, previous: Tensor, packing: Packing, dropout: Dropout = NO_DROPOUT
     ) -> Readout:
         embeddings = dropout(self.embedding(packing.pack(previous)))
-        states = _scan(
-            lambda projected, state: self._advance(projected, state, memory),
+        states = scan(
+            partial(self._advance, memory),
             self.initial_state(memory),
             packing.unpack_by_time(self.decoder.before.project(embeddings)),
+            self.decoder.looped(),
         )
         weights = ops.transpose(states.attention, [1, 0, 2])  # [B, T, S]
         context = packing.pack(ops.matmul(weights, memory.annotations))
@@ -90,7 +87,7 @@ class Recurrent(Seq2Seq):
         kernel: Tensor | None = None,
     ) -> Step:
         embeddings = self.embedding(previous)
-        state = self._advance(self.decoder.before.project(embeddings), state, memory)
+        state = self._advance(memory, self.decoder.before.project(embeddings), state)
         sentences, length, width = ops.shape(memory.annotations)
         weights = ops.reshape(state.attention, [sentences, -1, length])  # [B, K, S]
         context = ops.reshape(ops.matmul(weights, memory.annotations), [-1, width])
@@ -98,13 +95,18 @@ class Recurrent(Seq2Seq):
         readout = self._read_out([state.cell[0], context, embeddings], state.attention, source)
         return Step(readout.log_probs(self.embedding, kernel), state.attention, state)
 
-    def _advance(self, projected: Tensor, state: DecoderState, memory: Memory) -> DecoderState:
-        return self.decoder.step(projected, state, memory.keys, memory.annotations, memory.bias)
+    def _advance(
+        self, memory: Memory, projected: Tensor, state: DecoderState, product: Product = Linear.call
+    ) -> DecoderState:
+        return self.decoder.step(
+            projected, state, memory.keys, memory.annotations, memory.bias, product
+        )
 
     def _read(self, cell: GRUCell | LSTMCell, inputs: Tensor, packing: Packing) -> Tensor:
         """A cell's outputs over packed inputs. Padding comes last, so it needs no mask."""
         zeros = ops.zeros((packing.sentences, self.config.units), dtype=self.compute_dtype)
-        states = _scan(cell.step, cell.start(zeros), packing.unpack_by_time(cell.project(inputs)))
+        projected = packing.unpack_by_time(cell.project(inputs))
+        states = scan(cell.step, cell.start(zeros), projected, [cell.recur])
         return packing.pack_by_time(states[0])
 
     def _read_out(

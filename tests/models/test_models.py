@@ -1,8 +1,10 @@
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 from keras import ops
 
+from mtm_tf.layers import recurrence
 from mtm_tf.layers.cells import GRUCell, LSTMCell
 from mtm_tf.models import build_model
 from mtm_tf.training.losses import token_losses
@@ -54,6 +56,22 @@ def test_the_loss_is_keras_cross_entropy_on_real_tokens(model):
     batch = tuple(map(ops.array, (SOURCE, MASK, TARGET, target_mask)))
     losses = token_losses(model, batch, START, smoothing)
     np.testing.assert_allclose(losses, expected.numpy() * target_mask, atol=2e-5)
+
+
+@pytest.mark.parametrize("name", ["gru", "lstm"])
+def test_gradients_made_after_the_loop_equal_those_made_in_it(name, monkeypatch):
+    model = build_model(MODELS[name], VOCABULARY)
+    batch = tuple(map(ops.array, (SOURCE, MASK, TARGET, np.arange(5) < np.array([[2], [5], [1]]))))
+
+    def gradients():
+        with tf.GradientTape() as tape:
+            loss = ops.sum(token_losses(model, batch, START))
+        return list(map(tf.convert_to_tensor, tape.gradient(loss, model.weights)))
+
+    after = tf.function(gradients, autograph=False)()
+    monkeypatch.setattr(recurrence, "ON_TENSORFLOW", False)
+    for ours, plain in zip(after, gradients(), strict=True):
+        np.testing.assert_allclose(ours, plain, atol=1e-5)
 
 
 def test_every_weight_has_a_name(model):

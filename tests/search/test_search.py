@@ -142,3 +142,14 @@ def test_samples_depend_on_the_seed_alone():
         run_fixed([0.2] * 5, limit=6, sample=True, n_best=5, seed=seed) for seed in (1, 1, 2)
     )
     assert first == again != other
+
+
+@pytest.mark.parametrize("size", [1024, 1500, 3000])
+def test_a_beam_finds_the_likeliest_tokens_of_a_large_vocabulary(size):
+    probabilities = np.random.default_rng(size).dirichlet(np.ones(size)).astype("float32")
+    # Neighbours, which share a block, and the last token, whose block may be padded.
+    probabilities[[700, 701, size - 1]] = 0.03, 0.01, 0.02
+    ids = np.arange(size)
+    rules = TokenRules(START, END, banned=ids == START, blank=ids < 0)
+    found = run_fixed(probabilities.tolist(), rules=rules, beam=4, n_best=4)
+    assert [token for (token,), _ in found] == (2 + np.argsort(-probabilities[2:])[:4]).tolist()
