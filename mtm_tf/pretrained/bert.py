@@ -138,7 +138,7 @@ class TextModel(keras.layers.Layer):
 
     def tokenize(self, texts: Tensor) -> Tensor:
         """Ragged ids between the start and end tokens, cut to the model's positions."""
-        tokens = self.tokenizer.tokenize(texts)[:, : self.max_tokens - 2]
+        tokens = self.tokenizer.tokenize(self._normalise(texts))[:, : self.max_tokens - 2]
         start, end = (
             tf.fill([tokens.nrows(), 1], token)
             for token in (self.tokenizer.start_token_id, self.tokenizer.end_token_id)
@@ -184,6 +184,14 @@ class TextModel(keras.layers.Layer):
                 shutil.copyfile(path, draft / path.name)
             write_json(draft / "config.json", config)
             (draft / "model.safetensors").write_bytes(save(weights, {"format": "pt"}))
+
+    def _normalise(self, texts: Tensor) -> Tensor:
+        """As BERT's tokenizer does. keras-nlp's folds `ß` and `…`, and keeps no-break spaces."""
+        if self._family.prefix == "roberta":
+            return texts
+        texts = tf.strings.regex_replace(texts, r"[\t\n\r\pZ]", " ")
+        texts = tf.strings.regex_replace(texts, r"[\pC\x{FFFD}]", "")
+        return tf.strings.lower(texts, "utf-8") if _lowercases(self._checkpoint) else texts
 
     def _build_network(self) -> tuple[keras.Model, Callable[[], list[tuple[str, keras.Variable]]]]:
         """The network, and a function that lists its weights under transformers' names."""
@@ -261,7 +269,6 @@ def _tokenizer(checkpoint: Checkpoint) -> Any:
             raise MtmError(f"{checkpoint.name} lacks {proto.name}. Copy it from the base model.")
         return keras_nlp.models.XLMRobertaTokenizer(str(proto))
     model = checkpoint.optional_json("tokenizer.json").get("model")
-    settings = checkpoint.optional_json("tokenizer_config.json")
     if checkpoint.config["model_type"] == "roberta":
         if not model:
             return keras_nlp.models.RobertaTokenizer(
@@ -269,9 +276,12 @@ def _tokenizer(checkpoint: Checkpoint) -> Any:
             )
         merges = [merge if isinstance(merge, str) else " ".join(merge) for merge in model["merges"]]
         return keras_nlp.models.RobertaTokenizer(model["vocab"], merges)
-    lowercase, strip = settings.get("do_lower_case", True), settings.get("strip_accents")
+    strip = checkpoint.optional_json("tokenizer_config.json").get("strip_accents")
     return keras_nlp.models.BertTokenizer(
         sorted(model["vocab"], key=model["vocab"].get) if model else str(folder / "vocab.txt"),
-        lowercase=lowercase,
-        strip_accents=lowercase if strip is None else strip,
+        strip_accents=_lowercases(checkpoint) if strip is None else strip,
     )
+
+
+def _lowercases(checkpoint: Checkpoint) -> bool:
+    return checkpoint.optional_json("tokenizer_config.json").get("do_lower_case", True)

@@ -17,6 +17,7 @@ TEXTS = [
     "What a lovely café! 😍",
     "ok",
     "It's NOT bad: 10/10 (really).",
+    "Großartig…\N{NO-BREAK SPACE}not\N{ZERO WIDTH SPACE}hing™ good",
 ]
 SERVE = """
 import json, sys
