@@ -60,11 +60,10 @@ class CTranslate2:
             )
             pending |= dict(zip(rows, results, strict=True))
         for row, waiting in pending.items():
-            result = waiting.result()
-            for rank, names in enumerate(result.hypotheses):
+            for rank, (score, names) in enumerate(_ranked(waiting.result(), config)):
                 ids = [self._ids[name] for name in names[: limits[row]]]
                 tokens[row, rank, : len(ids)], lengths[row, rank] = ids, len(ids)
-                scores[row, rank] = result.scores[rank]
+                scores[row, rank] = score
         return tokens, lengths, scores
 
     def _load(self, **threads: int) -> ctranslate2.Translator:
@@ -72,16 +71,23 @@ class CTranslate2:
 
 
 def _options(config: SearchConfig) -> dict[str, Any]:
-    options = {"num_hypotheses": config.n_best, "max_input_length": 0, "return_scores": True}
+    # With a length penalty, it would stop at the first few translations to end, good or not.
+    options = {"length_penalty": 0, "max_input_length": 0, "return_scores": True}
     if config.sample:
         return options | {
             "beam_size": 1,
-            "length_penalty": 0,
+            "num_hypotheses": config.n_best,
             "sampling_topk": config.top_k or 0,
             "sampling_topp": config.top_p,
             "sampling_temperature": config.temperature,
         }
-    return options | {
-        "beam_size": config.beam,
-        "length_penalty": config.length_penalty if config.beam > 1 else 0,
-    }
+    return options | {"beam_size": config.beam, "num_hypotheses": config.beam}
+
+
+def _ranked(result: Any, config: SearchConfig) -> list[tuple[float, list[str]]]:
+    """The best translations' scores and tokens, with our length penalty."""
+    found = list(zip(result.scores, result.hypotheses, strict=True))
+    if config.sample or config.beam == 1:
+        return found
+    scored = [(total / (len(names) + 1) ** config.length_penalty, names) for total, names in found]
+    return sorted(scored, reverse=True)[: config.n_best]
