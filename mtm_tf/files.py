@@ -1,5 +1,6 @@
 """Writing files so that a crash loses nothing and users' text stays private."""
 
+import errno
 import hashlib
 import json
 import shutil
@@ -13,6 +14,8 @@ import filelock
 from mtm_tf.errors import MtmError
 from mtm_tf.limits import too_deep
 
+DRAFT = ".draft."
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
@@ -22,7 +25,7 @@ def atomic(path: Path) -> Iterator[Path]:
         yield path
         return
     path = path.resolve()
-    draft = path.with_name(f".draft.{path.name}")
+    draft = path.with_name(DRAFT + path.name)
     path.parent.mkdir(parents=True, exist_ok=True)
     _remove(draft)
     try:
@@ -31,6 +34,11 @@ def atomic(path: Path) -> Iterator[Path]:
             draft.touch(path.stat().st_mode & 0o777)
         yield draft
         draft.replace(path)
+    except OSError as error:
+        # A failed write, such as to a full disk, names no file.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            error.filename = error.filename or str(path)
+        raise
     finally:
         _remove(draft)
 

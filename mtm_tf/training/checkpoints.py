@@ -1,6 +1,7 @@
 """Everything that a run needs to resume, and the weights of its best evaluations."""
 
 import json
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -10,12 +11,13 @@ import numpy as np
 import safetensors.numpy
 
 from mtm_tf.errors import MtmError
-from mtm_tf.files import atomic
+from mtm_tf.files import DRAFT, atomic
 from mtm_tf.model_folder import read_tensors
 from mtm_tf.terminal import say
 
 # The older one is there in case the newer is damaged.
 _KEPT = 2
+_CRC = "crc32"
 
 
 @dataclass
@@ -58,15 +60,16 @@ class Checkpoints:
             },
             "state": np.frombuffer(json.dumps(asdict(state)).encode(), np.uint8),
         }
-        self._write(self._path("state", state.step), tensors)
-        for path in self.stored()[:-_KEPT]:
+        _write(self._path("state", state.step), tensors)
+        # A draft is what a killed process left.
+        for path in [*self.stored()[:-_KEPT], *self.folder.glob(f"{DRAFT}*")]:
             path.unlink()
 
     def restore(self, trainer: keras.Model) -> RunState:
-        """Loads the newest sound checkpoint into `trainer`. Without one, the run begins."""
-        for path in reversed(self.stored()):
+        """Loads the newest sound checkpoint into `trainer`. Without any, the run begins."""
+        for path in reversed(stored := self.stored()):
             try:
-                tensors = read_tensors(path)
+                tensors = _read(path)
             except MtmError as error:
                 say(f"Skipping a checkpoint: {error}")
                 continue
@@ -75,10 +78,13 @@ class Checkpoints:
                 variable.assign(tensors.pop(f"optimizer.{index}"))
             trainer.model.set_named_weights(tensors)
             return state
+        if stored:
+            # Beginning again would replace the run's best model with a worse one.
+            raise MtmError(f"Every checkpoint in {self.folder} is damaged. Start in a new folder.")
         return RunState()
 
     def save_weights(self, step: int, weights: Mapping[str, np.ndarray]) -> None:
-        self._write(self._path("weights", step), weights)
+        _write(self._path("weights", step), weights)
 
     def keep_weights(self, steps: Sequence[int]) -> None:
         wanted = {self._path("weights", step) for step in steps}
@@ -86,12 +92,30 @@ class Checkpoints:
             path.unlink()
 
     def average(self, steps: Sequence[int]) -> dict[str, np.ndarray]:
-        stored = [read_tensors(self._path("weights", step)) for step in steps]
+        stored = [_read(self._path("weights", step)) for step in steps]
         return {name: np.mean([weights[name] for weights in stored], axis=0) for name in stored[0]}
 
     def _path(self, kind: str, step: int) -> Path:
         return self.folder / f"{kind}-{step:09d}.safetensors"
 
-    def _write(self, path: Path, tensors: Mapping[str, np.ndarray]) -> None:
-        with atomic(path) as draft:
-            draft.write_bytes(safetensors.numpy.save(dict(tensors)))
+
+def _write(path: Path, tensors: Mapping[str, np.ndarray]) -> None:
+    with atomic(path) as draft:
+        draft.write_bytes(safetensors.numpy.save(dict(tensors), {_CRC: _crc(tensors)}))
+
+
+def _read(path: Path) -> dict[str, np.ndarray]:
+    tensors = read_tensors(path)
+    with safetensors.safe_open(path, "numpy") as file:
+        # The first releases stored none.
+        expected = (file.metadata() or {}).get(_CRC)
+    if expected and expected != _crc(tensors):
+        raise MtmError(f"{path} is damaged: its checksum does not match.")
+    return tensors
+
+
+def _crc(tensors: Mapping[str, np.ndarray]) -> str:
+    crc = 0
+    for name in sorted(tensors):
+        crc = zlib.crc32(name.encode() + tensors[name].tobytes(), crc)
+    return str(crc)

@@ -20,6 +20,11 @@ def default_strategy() -> tf.distribute.Strategy:
     return tf.distribute.get_strategy()
 
 
+def workers_of(strategy: tf.distribute.Strategy) -> int:
+    """One for a strategy of one device, whatever `TF_CONFIG` says."""
+    return min(this_worker().workers, strategy.num_replicas_in_sync)
+
+
 def on_every_replica(
     function: Callable, strategy: tf.distribute.Strategy, spec: Any
 ) -> Callable[[Any], tuple]:
@@ -45,8 +50,7 @@ def distributed(
 
 def from_every_worker(values: Sequence[float], strategy: tf.distribute.Strategy) -> np.ndarray:
     """Each worker's `values`, `[workers, len(values)]`."""
-    workers = min(this_worker().workers, strategy.num_replicas_in_sync)
-    if workers == 1:
+    if (workers := workers_of(strategy)) == 1:
         return np.array([values], float)
     own = strategy.experimental_distribute_values_from_function(
         lambda _: tf.constant([values], tf.float64)

@@ -4,18 +4,20 @@ import os
 from pathlib import Path
 
 from mtm_tf.config.schema import ModelConfig, TransformerConfig
+from mtm_tf.model_folder import ModelFolder
 from mtm_tf.terminal import load_tensorflow
 
 # Narrower products gain less than the casts around them cost.
 _LEAST_WIDTH = 256
+_PROCESSOR = Path("/proc/cpuinfo")
 
 
-def fastest_precision(model: ModelConfig) -> str:
-    """bfloat16 where it is measured to be faster: on oneDNN, with the processor's own support."""
+def fastest_precision(model: ModelConfig, start: ModelFolder | None = None) -> str:
+    """bfloat16 where it is measured to be faster and as accurate: for a new model, on oneDNN."""
     width = model.width if isinstance(model, TransformerConfig) else model.units
-    processor = Path("/proc/cpuinfo")
-    native = processor.exists() and "avx512_bf16" in processor.read_text()
-    if width < _LEAST_WIDTH or not native or os.environ.get("TF_ENABLE_ONEDNN_OPTS") == "0":
+    native = _PROCESSOR.exists() and "avx512_bf16" in _PROCESSOR.read_text()
+    onednn = os.environ.get("TF_ENABLE_ONEDNN_OPTS") != "0"
+    if start or width < _LEAST_WIDTH or not (native and onednn):
         return "float32"
     load_tensorflow()
     import tensorflow as tf

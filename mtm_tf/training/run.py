@@ -75,7 +75,7 @@ def train(
             if "precision" not in overrides.get("training", {}):
                 # A run keeps its precision when it resumes on other hardware.
                 precision = flatten(begun_run(out) or {}).get("config.training.precision")
-                precision = precision or fastest_precision(run_config.model)
+                precision = precision or fastest_precision(run_config.model, start)
                 run_config = run_config.replace(training={"precision": precision})
             identity = {
                 "languages": list(languages),

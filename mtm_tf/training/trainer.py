@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from mtm_tf.training.cluster import this_worker
+from mtm_tf.training.distribution import workers_of
 
 
 class Trainer(keras.Model):
@@ -44,7 +44,7 @@ class Trainer(keras.Model):
     def update(self, batch: Any) -> dict[str, tf.Tensor]:
         """One update from a named tuple of tensors, each with a row for each example."""
         replica = tf.distribute.get_replica_context()
-        workers = min(this_worker().workers, replica.num_replicas_in_sync)
+        workers = workers_of(replica.strategy)
         slices = replica.num_replicas_in_sync // workers * self.accumulation
         first = tf.cast(replica.replica_id_in_sync_group, tf.int32) * self.accumulation
 

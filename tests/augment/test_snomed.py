@@ -52,13 +52,19 @@ FILES = {
 }
 
 
+def write_release(folder, international="int", spanish="es", basque="eu.tsv"):
+    for name, rows in FILES.items():
+        edition, rest = name.split("/", 1)
+        path = folder / {"int": international, "es": spanish}[edition] / rest
+        write_lines(path, (row.replace("|", "\t") + "\r" for row in rows))
+    terms = ["1\tzorkitis (trastorno)", "1\tzork-sukar", "2\tzorkur|zorkur", "3\tzahar", "4\tzahar"]
+    write_lines(folder / basque, ["id\teu", *terms])
+
+
 @pytest.fixture
 def release(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, rows in FILES.items():
-        write_lines(name, (row.replace("|", "\t") + "\r" for row in rows))
-    terms = ["1\tzorkitis (trastorno)", "1\tzork-sukar", "2\tzorkur|zorkur", "3\tzahar", "4\tzahar"]
-    write_lines("eu.tsv", ["id\teu", *terms])
+    write_release(tmp_path)
     return Release(["int", "es"])
 
 

@@ -1,12 +1,18 @@
+import re
+from itertools import islice
+
 import pytest
 import yaml
 
-from mtm_tf.data.lines import write_lines
+from mtm_tf import Translator, export_savedmodel
+from mtm_tf.data.lines import read_lines, write_lines
 from mtm_tf.data.pairs import Languages, read_pairs, write_pairs
 from mtm_tf.experiments.domain import workbench
 from mtm_tf.experiments.eu_es_backtranslation.config import Rungs
 from mtm_tf.experiments.run import main
 from mtm_tf.files import read_json
+
+MARKER = "Goikoetxeandia"
 
 
 def test_the_sample_ladder_climbs_and_a_second_run_repeats_nothing(tmp_path, capsys, monkeypatch):
@@ -75,31 +81,31 @@ def test_other_tests_rivals_and_text_in_the_source_language(sample, tmp_path):
     assert results["directions"]["eu-es"]["rival: Upper"]["test_news"]["chrf"]["value"] == 100
 
 
-def test_a_manifest_skips_missing_roles_and_keeps_text_private(sample, tmp_path):
-    roles = {
-        "general": "gener*.tsv",
-        "dictionary": "dictionary.tsv",
-        "dev": "dev.tsv",
-        "test": "test.tsv",
-    }
+def test_a_manifest_skips_missing_roles_and_keeps_text_private(sample, tmp_path, capfd):
+    roles = {"general": "gener*.tsv", "monolingual": "records.es"}
+    roles |= {role: f"{role}.tsv" for role in ("dictionary", "dev", "test")}
+    for name in "general.tsv", "dictionary.tsv", "dev.tsv", "test.tsv", "records.es":
+        header, first, *rest = islice(read_lines(sample / name), 1000)
+        marked = re.sub(r"^|(?<=\t)", f"{MARKER} ", first)
+        write_lines(tmp_path / "data" / name, [header, marked, *rest])
     manifest, out = tmp_path / "mine.yaml", tmp_path / "out"
     manifest.write_text(yaml.safe_dump({"source_lang": "eu", "target_lang": "es", **roles}))
-    steps = [f"rungs.{rung}.training.steps=2" for rung in ("general", "dictionary")]
-    flags = [f"--data={manifest}", f"--data_dir={sample}", "--scale=tiny", f"--out={out}"]
+    steps = [f"rungs.{rung}.training.steps=2" for rung in Rungs.model_fields]
+    flags = [f"--data={manifest}", f"--data_dir={tmp_path}/data", "--scale=tiny", f"--out={out}"]
     main([*flags, "--set", *steps, "from_scratch=true", "score_test=false"])
 
-    rows = read_json(out / "results.json")["directions"]["eu-es"]
-    assert list(rows) == ["copy", "general", "dictionary"]
+    results = read_json(out / "results.json")
+    rows = results["directions"]["eu-es"]
+    assert list(rows) == ["copy", "general", "dictionary", "backtranslation", "best"]
     assert rows["dictionary"]["updates"] == 2
     assert "test" not in rows["copy"]
-    holders = [
-        path
-        for path in out.rglob("*")
-        if path.is_file() and b"paciente presenta" in path.read_bytes()
-    ]
+    export_savedmodel(Translator.load(out / rows["best"]["model"]), out / "export")
+    files = [path for path in out.rglob("*") if path.is_file()]
+    holders = [path for path in files if MARKER.lower().encode() in path.read_bytes().lower()]
     assert holders
     assert all(path.is_relative_to(out / "text") for path in holders)
     assert (out / "text").stat().st_mode & 0o077 == 0
+    assert MARKER not in "".join(capfd.readouterr())
 
 
 @pytest.mark.parametrize("scale", ["tiny", "cpu", "paper"])

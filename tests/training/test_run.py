@@ -1,3 +1,4 @@
+import errno
 import shutil
 from pathlib import Path
 
@@ -7,9 +8,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import mtm_tf
 from mtm_tf import MtmError
-from mtm_tf.files import locked, read_json
+from mtm_tf.files import checksum, locked, read_json
 from mtm_tf.model_folder import ModelFolder, read_tensors
-from mtm_tf.training import loop
+from mtm_tf.training import loop, precision
 from tests.tiny import tiny_config
 
 
@@ -72,12 +73,69 @@ def test_a_run_of_the_first_release_resumes(train, tmp_path, capfd):
     assert [entry["step"] for entry in summary["history"]] == [4, 8, 12]
 
 
-def test_a_damaged_checkpoint_gives_way_to_the_one_before(train, finished, tmp_path):
+def flip_a_bit(content):
+    return content[:-9000] + bytes([content[-9000] ^ 1]) + content[-8999:]
+
+
+@pytest.mark.parametrize("damage", [lambda content: content[:-1], flip_a_bit])
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(train, finished, tmp_path, capfd, damage):
     out = shutil.copytree(finished, tmp_path / "run")
     (out / "summary.json").unlink()
-    (out / "checkpoints/state-000000012.safetensors").write_bytes(b"cut")
+    last = out / "checkpoints/state-000000012.safetensors"
+    last.write_bytes(damage(last.read_bytes()))
     train(out)
+    assert "Resuming after step 8." in capfd.readouterr().err
     assert_same_run(out, finished)
+
+
+def test_without_a_sound_checkpoint_the_best_model_is_left_alone(train, finished, tmp_path):
+    out = shutil.copytree(finished, tmp_path / "run")
+    (out / "summary.json").unlink()
+    for path in out.glob("checkpoints/state-*"):
+        path.write_bytes(b"")
+    with pytest.raises(MtmError, match="Every checkpoint"):
+        train(out)
+    assert checksum(out / "best/weights.safetensors") == checksum(
+        finished / "best/weights.safetensors"
+    )
+
+
+def test_a_full_disk_is_named_and_loses_nothing(train, finished, tmp_path, monkeypatch):
+    usual = Path.write_bytes
+
+    def write(path, content):
+        if path.name.endswith("state-000000008.safetensors"):
+            usual(path, content[:100])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return usual(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", write)
+        with pytest.raises(OSError, match=r"No space left on device: .*checkpoints/state-"):
+            train(tmp_path)
+    assert not list(tmp_path.rglob(".draft*"))
+    train(tmp_path)
+    assert_same_run(tmp_path, finished)
+
+
+def test_the_hardware_chooses_the_precision_and_a_run_keeps_it(sample, tmp_path, monkeypatch):
+    monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS", raising=False)
+    monkeypatch.setattr(precision, "_PROCESSOR", processor := tmp_path / "cpuinfo")
+    wide = tiny_config("gru").model.replace(units=256)
+    assert precision.fastest_precision(wide) == "float32"
+    processor.write_text("flags : avx2 avx512_bf16")
+    assert precision.fastest_precision(tiny_config("gru").model) == "float32"
+
+    def run():
+        settings = {"model": wide.model_dump(), "training": {"steps": 1, "batch_size": 32}}
+        options = {"source_lang": "eu", "target_lang": "es", "scale": "tiny", "settings": settings}
+        return mtm_tf.train(sample / "dev.tsv", out=tmp_path / "run", **options)
+
+    first = run()
+    stored = read_json(tmp_path / "run/run.json")["config"]["training"]["precision"]
+    assert stored == "mixed_bfloat16"
+    processor.write_text("flags : avx2")
+    assert run() == first
 
 
 def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(train, tmp_path, monkeypatch):

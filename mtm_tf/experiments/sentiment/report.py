@@ -62,7 +62,9 @@ def _table_2(results: dict[str, Any], split: str, metric: str) -> Table:
         "seeds": lambda row: seeds(row[split]["seeds"]),
         "gain": lambda row: difference(row[split]["gain"]),
         "default's lead": lambda row: difference(row[split]["lead_of_default"]),
-        "gap closed": lambda row: f"{share:.0%}" if (share := row[split]["gap_closed"]) else "",
+        "gap closed": lambda row: (
+            "" if (share := row[split]["gap_closed"]) is None else f"{share:.0%}"
+        ),
         "chrF": lambda row: str(Score(**row["references"]["chrf"])),
     }
 
