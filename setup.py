@@ -46,7 +46,7 @@ setup(
     extras_require={
         "ctranslate2": ["ctranslate2>=4.9,<5"],
         "dev": [
-            "import-linter>=2.1,<3",
+            "import-linter>=2.18,<3",
             "mypy>=2.5,<2.6",
             "openpyxl>=3.1,<4",
             "pytest>=9,<10",

@@ -13,6 +13,7 @@ from mtm_tf.data.lines import read_lines
 from mtm_tf.data.pairs import Corpus, Languages, Pair
 from mtm_tf.data.prepare import prepare_data
 from mtm_tf.data.subwords import Subwords
+from mtm_tf.models import build_model
 from mtm_tf.training.optimizers import learning_rate
 from mtm_tf.training.precision import fastest_precision
 
@@ -53,9 +54,14 @@ def measure(setup: Setup) -> Iterator[list[str]]:
         ours = contender("mtm_tf", config, workload, setup)
         tools = PEERS if architecture == "transformer" else PEERS[:2]
         others = [contender(tool, config, workload, setup) for tool in tools]
-        race([ours, *others], rounds)
+        weights = build_model(config.model, config.subwords.size).count_params()
+        peak = Contender(
+            "matrix_peak", {"weights": weights, "precision": config.training.precision}
+        )
+        race([ours, *others, peak], rounds)
         for peer in others:
             yield from rows("Training", "tokens/s", ours, peer, _sizes_and_losses)
+        yield from rows("Training", "tokens/s", ours, peak, lambda *_: config.training.precision)
 
 
 def config_of(architecture: str, changes: dict[str, Any]) -> RunConfig:

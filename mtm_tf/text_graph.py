@@ -1,5 +1,6 @@
 """From texts to translations in graph operations: prepare, search, finish."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from mtm_tf.data.quantities import quantities_of
 from mtm_tf.data.subwords import Subwords
 from mtm_tf.engines import Engine
 from mtm_tf.model_folder import ModelCard
-from mtm_tf.models.seq2seq import Seq2Seq
+from mtm_tf.models.seq2seq import Seq2Seq, Step
 from mtm_tf.search.hints import Hints, hinted
 from mtm_tf.search.hypotheses import Hypotheses, TokenRules
 from mtm_tf.search.loop import search
@@ -115,7 +116,8 @@ class TextGraph:
         order, count = tf.argsort(source.row_lengths(), stable=True), tf.size(limits)
         longest = tf.maximum(tf.reduce_max(limits), 0)
         size = config.batch_size * (_GREEDY_BATCHES if config == config.greedy() else 1)
-        model_step = partial(self.model.step, kernel=self.model.embedding.output_kernel())
+        kernel = self.model.embedding.output_kernel()
+        model_step: Callable[..., Step] = partial(self.model.step, kernel=kernel)
 
         def search_batch(start: tf.Tensor, found: Hypotheses) -> tuple[tf.Tensor, Hypotheses]:
             rows = order[start : start + size]

@@ -89,6 +89,6 @@ def model_and_search(arguments: Namespace) -> tuple[ModelFolder, dict[str, Any]]
 
 def refuse_to_overwrite(output: str | None, inputs: Iterable[str | None]) -> None:
     if output and Path(output).is_file():
-        for path in filter(None, inputs):
+        for path in (each for name in filter(None, inputs) for each in (name, *name.split(","))):
             if Path(path).exists() and Path(path).samefile(output):
                 raise MtmError(f"--output would overwrite the input {path}.")

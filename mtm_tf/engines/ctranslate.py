@@ -49,7 +49,7 @@ class CTranslate2:
         # Longest first, and in enough batches, so that the threads finish together.
         share = len(limits) if config.sample else len(limits) // (4 * _THREADS)
         size = min(config.batch_size, max(share, _FEWEST_IN_BATCH))
-        pending = {}
+        pending: dict[int, Any] = {}
         for rows in chunks(np.argsort(-limits, kind="stable"), size):
             results = translator.translate_batch(
                 # It adds the end token itself.

@@ -2,7 +2,8 @@
 
 import pkgutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from types import CodeType
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
@@ -16,10 +17,9 @@ class FunctionClassifier(Classifier):
         self.name = f"{named.__module__}:{named.__qualname__}"
         # An edited function is another classifier. What it calls or loads cannot be seen.
         code = getattr(function, "__code__", None)
-        constants = [c for c in code.co_consts if isinstance(c, str | float | int)] if code else []
-        self.identity = fingerprint(
-            self.name, code and [code.co_code.hex(), code.co_names], constants
-        )
+        own, *nested = _parts(code) if code else [(None, [])]
+        self.identity = fingerprint(self.name, *own, *nested)
+        self.former_identity = fingerprint(self.name, *own)
 
     @classmethod
     def named(cls, name: str) -> "FunctionClassifier":
@@ -32,3 +32,14 @@ class FunctionClassifier(Classifier):
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
         return read_predictions(self._function(list(texts)), len(texts), "The classifier function")
+
+
+def _parts(code: CodeType) -> Iterator[tuple[list, list]]:
+    """Its instructions and constants, and then those of its comprehensions and inner functions."""
+    constants = [each for each in code.co_consts if isinstance(each, str | float | int)]
+    yield [code.co_code.hex(), code.co_names], constants
+    for each in code.co_consts:
+        if isinstance(each, CodeType):
+            yield from _parts(each)
+        elif isinstance(each, tuple | frozenset):
+            yield [], sorted(map(repr, each)) if isinstance(each, frozenset) else [repr(each)]

@@ -55,6 +55,7 @@ def test_json_gives_the_n_best(trained_run, tmp_path, capfd):
         ("translate --model={run} --beam=0", "beam"),
         ("translate --model={run} --input=a --output=a", "would overwrite"),
         ("translate --model={run} --source_lang=es", "only from eu to es"),
+        (f"augment dictionary --input=a,b {LANGUAGES} --output=a", "would overwrite"),
         ("translate", "--model"),
         ("classify --classifier=missing", "not a classifier"),
         (f"train --train=a {LANGUAGES} --out=new", "a, line 1: expected 2 columns"),

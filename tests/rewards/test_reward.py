@@ -70,3 +70,13 @@ def test_a_file_that_is_no_cache_is_left_alone(tmp_path):
     ):
         pass
     assert path.read_text() == "my notes " * 99
+
+
+def test_an_edit_anywhere_in_a_function_makes_it_another_classifier():
+    source = (
+        "lambda texts: [int(text in {'a', 'b'} or text.endswith(('c', 'd'))) for text in texts]"
+    )
+    edits = ("", ""), ("int", "str"), ("'b'", "'e'"), ("'d'", "'e'"), ("", "")
+    identities = [load_classifier(eval(source.replace(*edit))).identity for edit in edits]
+    assert identities[0] == identities[-1]
+    assert len(set(identities)) == 4
