@@ -58,10 +58,11 @@ def measure(setup: Setup) -> Iterator[list[str]]:
         peak = Contender(
             "matrix_peak", {"weights": weights, "precision": config.training.precision}
         )
+        peak.variant = config.training.precision
         race([ours, *others, peak], rounds)
         for peer in others:
             yield from rows("Training", "tokens/s", ours, peer, _sizes_and_losses)
-        yield from rows("Training", "tokens/s", ours, peak, lambda *_: config.training.precision)
+        yield from rows("Training", "tokens/s", ours, peak, lambda *_: "")
 
 
 def config_of(architecture: str, changes: dict[str, Any]) -> RunConfig:
