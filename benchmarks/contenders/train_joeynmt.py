@@ -36,12 +36,13 @@ if sizes["architecture"] == "transformer":
         "layer_norm": "pre",
     }
 else:
+    # Wider, for nearly as many weights as ours, whose decoder has two cells.
+    width = sizes["units"] * 17 // 16
     side = {
         "type": "recurrent",
         "rnn_type": sizes["architecture"],
-        # For as many weights as ours, whose decoder has two cells.
-        "hidden_size": sizes["units"] * 9 // 8,
-        "embeddings": {"embedding_dim": sizes["embedding"]},
+        "hidden_size": width,
+        "embeddings": {"embedding_dim": width},
         "attention": "bahdanau",
     }
 side["dropout"] = sizes["dropout"]
