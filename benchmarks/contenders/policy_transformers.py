@@ -1,9 +1,11 @@
 """MO-Reinforce with transformers. Like ours, it scores distinct candidates in length-sorted
 batches, learns from the best candidate alone, and leaves the embeddings frozen."""
 
+from copy import deepcopy
+
 import torch
 from harness import read_job, time_policy
-from transformers_parts import TOOL, Generator, load_scorer
+from transformers_parts import TOOL, Generator, for_inference, load_scorer
 
 job = read_job()
 policy, k = job["policy"], job["policy"]["samples"]
@@ -20,6 +22,8 @@ optimizer = torch.optim.Adam(weights, policy["learning_rate"], (0.9, 0.98), fuse
 
 def step(texts: list[str], labels: list[str]) -> float:
     source = generator.encode(texts)
+    # Packing a copy of the new weights costs less than it saves.
+    generator.model = for_inference(deepcopy(model))
     samples = generator.generate(source, do_sample=True, top_k=0, num_return_sequences=k)
     scores = enumerate(score(generator.decode(samples)))
     rewards = torch.tensor([row[label_ids[labels[index // k]]] for index, row in scores])
