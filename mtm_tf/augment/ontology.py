@@ -1,6 +1,7 @@
 """Sentences that state an ontology's relations in both languages."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import product
@@ -23,9 +24,9 @@ class Ontology:
     @classmethod
     def read(cls, concepts: str | Path, relations: str | Path, languages: Languages) -> "Ontology":
         terms: dict[str, list[Pair]] = defaultdict(list)
-        for concept, source, target in read_columns(concepts, ["id", *languages]):
+        for concept, source, target in _read_with_ids(concepts, ["id", *languages], [0]):
             terms[concept] += product(synonyms(source), synonyms(target))
-        table = read_columns(relations, ["source", "relation", "target"])
+        table = _read_with_ids(relations, ["source", "relation", "target"], [0, 2])
         rows = [(source, relation_key(name), target) for source, name, target in table]
         if strays := sum(source not in terms or target not in terms for source, _, target in rows):
             say(f"{relations}: skipping {strays} rows with an id that is not in {concepts}.")
@@ -33,6 +34,16 @@ class Ontology:
 
     def term_pairs(self) -> list[Pair]:
         return list(dict.fromkeys(pair for pairs in self.terms.values() for pair in pairs))
+
+
+def _read_with_ids(path: str | Path, names: list[str], id_columns: list[int]) -> list[list[str]]:
+    """A data frame may save a column of ids as `1.0`, `2.0`. Among other codes, `250.0` stays."""
+    rows = list(read_columns(path, names))
+    for column in id_columns:
+        if all(re.fullmatch(r"(\d+\.0)?", row[column]) for row in rows):
+            for row in rows:
+                row[column] = row[column].removesuffix(".0")
+    return rows
 
 
 def ontology_pairs(

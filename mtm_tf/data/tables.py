@@ -100,6 +100,11 @@ def read_numbered_columns(
 ) -> Iterator[tuple[int, list[str]]]:
     rows = read_rows(path)
     number, header = read_header(rows)
+    if not header:
+        raise MtmError(
+            f"{path} has no header with the columns {', '.join(names)}. Separate them with tabs "
+            "(commas or semicolons in a .csv file), or put them on a workbook's first sheet."
+        )
     header = [cell.casefold() for cell in header]
     if missing := [name for name in names if name.casefold() not in header]:
         raise MtmError(f"{path}, line {number}: the header has no column {', '.join(missing)}.")

@@ -80,6 +80,21 @@ def test_templates_serve_another_language_pair(ontology, tmp_path):
             ontology_pairs(german, templates=path)
 
 
+def test_ids_saved_as_decimals_still_match_and_a_wrong_separator_is_named(tmp_path):
+    concepts, relations = tmp_path / "concepts.tsv", tmp_path / "relations.tsv"
+    write_lines(concepts, ["id\teu\tes", "1\tbirika\tpulmón", "1.0\tminbizi\tcáncer"])
+    write_lines(relations, ["source\trelation\ttarget", "1.0\tis_a\t1.0", "2.0\tis_a\t1"])
+    ontology = Ontology.read(concepts, relations, EU_ES)
+    assert list(ontology.terms) == ["1", "1.0"]
+    assert [(source, target) for source, _, target in ontology.relations] == [
+        ("1", "1.0"),
+        ("2", "1"),
+    ]
+    write_lines(relations, ["source;relation;target", "1;is_a;1"])
+    with pytest.raises(MtmError, match="Separate them with tabs"):
+        Ontology.read(concepts, relations, EU_ES)
+
+
 def test_rare_relations_are_left_out(ontology):
     with pytest.raises(MtmError, match=r"min_relation_count \(1\)"):
         ontology_pairs(Ontology.read(*ontology, EU_ES), min_relation_count=1)

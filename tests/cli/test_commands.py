@@ -66,9 +66,12 @@ def test_json_gives_the_n_best(trained_run, tmp_path, capfd):
         ),
         ("augment backtranslate --model={run} --input=missing --output=b", "No such file"),
         ("classify --classifier=json:loads --input=a --n_best=2", "together with a translator"),
-        ("adapt --model={run} --classifier=json:loads --train=a --out=new", "no column text"),
+        (
+            "adapt --model={run} --classifier=json:loads --train=a --out=new",
+            "no header with the columns text",
+        ),
         ("adapt --model={run} --classifier=c --train=a --out=new --set guards=1", "is 'guard'"),
-        ("classifier --init=hf://a/b --train=a --out=new", "no column text"),
+        ("classifier --init=hf://a/b --train=a --out=new", "no header with the columns text"),
         ("export --model={run} --out=.", "not empty"),
     ],
 )
