@@ -1,5 +1,6 @@
 """Messages and progress bars. They go to standard error, leaving standard output to results."""
 
+import errno
 import gc
 import importlib
 import os
@@ -105,6 +106,13 @@ def command() -> Iterator[None]:
         sys.exit(141)
     except (MtmError, OSError) as error:
         say(f"error: {error}")
+        sys.exit(2)
+    except Exception as error:
+        # TensorFlow has errors of its own for a full disk.
+        reasons = map(os.strerror, (errno.ENOSPC, errno.EDQUOT))
+        if not (reason := next((each for each in reasons if each in str(error)), None)):
+            raise
+        say(f"error: {reason}. Free some space, and repeat the command.")
         sys.exit(2)
     except KeyboardInterrupt:
         say("Interrupted.")

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import tensorflow as tf
 
 from mtm_tf.cli.main import main
 from mtm_tf.data.lines import read_lines, write_lines
@@ -81,6 +82,31 @@ def test_a_mistake_is_one_line_and_needs_no_tensorflow(trained_run, tmp_path, ar
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "message"),
+    [
+        (
+            tf.errors.ResourceExhaustedError(None, None, "a; No space left on device"),
+            2,
+            "Free some",
+        ),
+        (KeyboardInterrupt(), 130, "Interrupted"),
+    ],
+)
+def test_a_full_disk_or_ctrl_c_leaves_no_half_export(
+    trained_run, tmp_path, monkeypatch, capfd, fault, status, message
+):
+    def save(_module, folder, **_):
+        write_lines(Path(folder, "half"), [])
+        raise fault
+
+    monkeypatch.setattr(tf.saved_model, "save", save)
+    with pytest.raises(SystemExit, match=str(status)):
+        main(["export", f"--model={trained_run}", f"--out={tmp_path / 'out'}"])
+    assert message in capfd.readouterr().err
+    assert not list(tmp_path.iterdir())
 
 
 def test_evaluate_compares_systems(tmp_path, monkeypatch, capsys):
