@@ -1,3 +1,4 @@
+import gc
 import os
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -15,6 +16,10 @@ from mtm_tf.experiments.sample.clinic import write_sample
 from mtm_tf.model_folder import ModelCard
 from mtm_tf.models import build_model
 from tests.tiny import MODELS, tiny_config
+
+# Tracing makes many objects, and each collection would visit all of TensorFlow's too.
+gc.freeze()
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

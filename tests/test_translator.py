@@ -1,6 +1,7 @@
 import json
 import shutil
 import unicodedata
+from functools import partial
 
 import pytest
 
@@ -45,9 +46,12 @@ def test_odd_lines_give_one_line_each(random_translator):
 
 def test_batch_size_and_n_best_leave_the_best_translation(random_translator, pairs):
     sources = [source for source, _ in pairs[:12]]
-    expected = random_translator.translate(sources)
-    assert [random_translator.translate([source])[0] for source in sources] == expected
-    candidates = list(random_translator.candidates(sources, batch_size=5, n_best=3))
+    # In a long loop of an untrained model, two prefixes can tie exactly, and rounding then decides.
+    translate = partial(random_translator.translate, max_length_ratio=0.5)
+    expected = translate(sources)
+    assert [translate([source])[0] for source in sources] == expected
+    options = {"batch_size": 5, "n_best": 3, "max_length_ratio": 0.5}
+    candidates = list(random_translator.candidates(sources, **options))
     assert [found[0].text for found in candidates] == expected
     assert all(a.score >= b.score >= c.score for a, b, c in candidates)
 
