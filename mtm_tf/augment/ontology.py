@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -26,7 +27,7 @@ class Ontology:
         terms: dict[str, list[Pair]] = defaultdict(list)
         for concept, source, target in _read_with_ids(concepts, ["id", *languages], [0]):
             terms[concept] += product(synonyms(source), synonyms(target))
-        table = _read_with_ids(relations, ["source", "relation", "target"], [0, 2])
+        table = _read_with_ids(relations, ["source", "relation", "target"], [0, 2], terms)
         rows = [(source, relation_key(name), target) for source, name, target in table]
         if strays := sum(source not in terms or target not in terms for source, _, target in rows):
             say(f"{relations}: skipping {strays} rows with an id that is not in {concepts}.")
@@ -36,13 +37,17 @@ class Ontology:
         return list(dict.fromkeys(pair for pairs in self.terms.values() for pair in pairs))
 
 
-def _read_with_ids(path: str | Path, names: list[str], id_columns: list[int]) -> list[list[str]]:
-    """A data frame may save a column of ids as `1.0`, `2.0`. Among other codes, `250.0` stays."""
+def _read_with_ids(
+    path: str | Path, names: list[str], id_columns: list[int], known: Container[str] = ()
+) -> list[list[str]]:
+    """A data frame may save a column of ids as `1.0`, `2.0`. A code such as `250.0` stays if it is
+    `known`, or among codes of other forms."""
     rows = list(read_columns(path, names))
     for column in id_columns:
         if all(re.fullmatch(r"(\d+\.0)?", row[column]) for row in rows):
             for row in rows:
-                row[column] = row[column].removesuffix(".0")
+                if row[column] not in known:
+                    row[column] = row[column].removesuffix(".0")
     return rows
 
 

@@ -87,7 +87,7 @@ def test_ids_saved_as_decimals_still_match_and_a_wrong_separator_is_named(tmp_pa
     ontology = Ontology.read(concepts, relations, EU_ES)
     assert list(ontology.terms) == ["1", "1.0"]
     assert [(source, target) for source, _, target in ontology.relations] == [
-        ("1", "1.0"),
+        ("1.0", "1.0"),
         ("2", "1"),
     ]
     write_lines(relations, ["source;relation;target", "1;is_a;1"])
