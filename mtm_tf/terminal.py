@@ -81,7 +81,7 @@ def load_tensorflow() -> None:
     if "tensorflow" in sys.modules or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":
         return
     stderr = os.dup(2)
-    # The import makes a million lasting objects, which the collector would visit again and again.
+    # The import makes many lasting objects, which the collector would visit again and again.
     gc.disable()
     try:
         with Path(os.devnull).open("wb") as nowhere:

@@ -20,9 +20,9 @@ class Layer(keras.layers.Layer):
         super().__init__(autocast=False)
         self.built = True
 
-    def __call__(self, *inputs: Tensor) -> Tensor:
-        # Keras's own call looks after building, masks and casting, and doubles the time to trace.
-        return self.call(*inputs)
+    def __call__(self, *inputs: Tensor, **named: Tensor) -> Tensor:
+        # Keras's own call looks after building, masks and casting, which only slows tracing here.
+        return self.call(*inputs, **named)
 
     def cast(self, weight: keras.Variable) -> Tensor:
         """A float32 weight in the precision of the computation."""

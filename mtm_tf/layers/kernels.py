@@ -11,7 +11,7 @@ if ON_TENSORFLOW:
 
 
 def take(table: Tensor, rows: Tensor) -> Tensor:
-    """`table[rows]`. Keras adds five operations for negative indices, which never occur here."""
+    """`table[rows]`. Keras adds operations for negative indices, which never occur here."""
     return tf.gather(table, rows) if ON_TENSORFLOW else ops.take(table, rows, axis=0)
 
 

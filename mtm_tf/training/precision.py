@@ -7,7 +7,7 @@ from mtm_tf.config.schema import ModelConfig, TransformerConfig
 from mtm_tf.model_folder import ModelFolder
 from mtm_tf.terminal import load_tensorflow
 
-# Narrower products gain less than the casts around them cost.
+# The narrowest width that has been measured.
 _LEAST_WIDTH = 256
 _PROCESSOR = Path("/proc/cpuinfo")
 
