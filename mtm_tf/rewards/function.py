@@ -19,7 +19,6 @@ class FunctionClassifier(Classifier):
         code = getattr(function, "__code__", None)
         own, *nested = _parts(code) if code else [(None, [])]
         self.identity = fingerprint(self.name, *own, *nested)
-        self.former_identity = fingerprint(self.name, *own)
 
     @classmethod
     def named(cls, name: str) -> "FunctionClassifier":

@@ -18,7 +18,6 @@ MIXED_ANSWERS = "The classifier gave labels for some texts and numbers for other
 class Classifier(ABC):
     name: str
     identity: str  # changes whenever the answers might
-    former_identity = ""  # by which runs of earlier releases know it
     batch_size = 256  # the most texts whose answers one failure should lose
 
     @abstractmethod

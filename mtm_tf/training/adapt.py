@@ -25,7 +25,7 @@ from mtm_tf.rewards.meter import metered
 from mtm_tf.rewards.tasks import REGRESSION_LEVELS
 from mtm_tf.terminal import load_tensorflow, say
 from mtm_tf.training.cluster import require_one_machine
-from mtm_tf.training.folder import begun_run, claim, refuse_foreign_folder
+from mtm_tf.training.folder import claim, refuse_foreign_folder
 
 if TYPE_CHECKING:
     import tensorflow as tf
@@ -122,8 +122,6 @@ class Adaptation:
         say(self.plan(max_calls))
         refuse_foreign_folder(out)
         classifier = load_classifier(self.classifier)
-        if (begun_run(out) or {}).get("classifier") == classifier.former_identity:
-            classifier.identity = classifier.former_identity
         identity = {
             "config": self.config.model_dump(),
             "data": fingerprint(self.train, self.dev),

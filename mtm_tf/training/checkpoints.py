@@ -107,9 +107,8 @@ def _write(path: Path, tensors: Mapping[str, np.ndarray]) -> None:
 def _read(path: Path) -> dict[str, np.ndarray]:
     tensors = read_tensors(path)
     with safetensors.safe_open(path, "numpy") as file:
-        # The first releases stored none.
         expected = (file.metadata() or {}).get(_CRC)
-    if expected and expected != _crc(tensors):
+    if expected != _crc(tensors):
         raise MtmError(f"{path} is damaged: its checksum does not match.")
     return tensors
 

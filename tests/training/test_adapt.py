@@ -13,7 +13,7 @@ from mtm_tf.cli.main import main
 from mtm_tf.config.adaptation import AdaptConfig
 from mtm_tf.data.labelled import Example
 from mtm_tf.data.lines import write_lines
-from mtm_tf.files import read_json, write_json
+from mtm_tf.files import read_json
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.tasks import Classification, Regression
 from mtm_tf.training.judge import BARRED, Judge
@@ -99,14 +99,6 @@ def test_a_dry_run_bounds_the_calls_and_another_run_is_refused(adapted, capfd):
     with pytest.raises(SystemExit):
         main(["adapt", *flags, "--objective=mrt"])
     assert "differs in its config" in capfd.readouterr().err
-
-
-def test_a_run_under_a_function_s_former_identity_is_still_its_own(adapted, tmp_path, capfd):
-    out, flags = shutil.copytree(adapted[0], tmp_path / "run"), adapted[1]
-    former = {"classifier": load_classifier(first_word).former_identity}
-    write_json(out / "run.json", read_json(out / "run.json") | former)
-    main(["adapt", *flags, f"--out={out}"])
-    assert "already finished" in capfd.readouterr().err
 
 
 def test_the_start_is_returned_if_nothing_beats_it(translator, examples, capfd):

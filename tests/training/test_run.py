@@ -66,13 +66,6 @@ def test_a_resumed_run_equals_an_uninterrupted_one(train, finished, tmp_path, mo
     assert_same_run(tmp_path, finished)
 
 
-def test_a_run_of_the_first_release_resumes(train, tmp_path, capfd):
-    stored = Path(__file__).parents[1] / "stored_runs" / "format1"
-    summary = train(shutil.copytree(stored, tmp_path / "run"))
-    assert "Resuming after step 4." in capfd.readouterr().err
-    assert [entry["step"] for entry in summary["history"]] == [4, 8, 12]
-
-
 def flip_a_bit(content):
     return content[:-9000] + bytes([content[-9000] ^ 1]) + content[-8999:]
 

@@ -1,0 +1,3 @@
+url: ${SERVICE_URL}
+body: {inputs: "{texts}"}
+answer: results
