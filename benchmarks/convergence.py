@@ -12,7 +12,7 @@ import tensorflow as tf
 from race import Contender, Setup, rows
 from training import Batch, Workload, config_of, contender, prepare_workload
 
-from mtm_tf.data.lines import chunks
+from mtm_tf.formats.lines import chunks
 from mtm_tf.terminal import say
 from mtm_tf.training.optimizers import learning_rate
 

@@ -70,24 +70,24 @@ def ours(config: RunConfig, pairs: np.ndarray, texts: np.ndarray) -> tuple[Work,
     @jax.jit
     def begin(weights: list, texts: jax.Array) -> tuple:
         with holding(weights):
-            memory = model.encode(texts, mask)
-            cache = jax.tree.map(lambda each: each[sentence], model.initial_state(memory))
-        return memory, cache, beam.start(mask[sentence], LENGTH), np.full(len(sentence), START)
+            encoded = model.encode(texts, mask)
+            cache = jax.tree.map(lambda each: each[sentence], model.initial_state(encoded))
+        return encoded, cache, beam.start(mask[sentence], LENGTH), np.full(len(sentence), START)
 
     # The cache grows, so each position is compiled once.
     @partial(jax.jit, static_argnums=0)
-    def advance(position: int, weights: list, memory: tuple, *rows: object) -> list:
+    def advance(position: int, weights: list, encoded: tuple, *rows: object) -> list:
         cache, progress, previous = rows
         with holding(weights):
-            log_probs, attention, cache = model.step(previous, np.int32(position), cache, memory)
+            log_probs, attention, cache = model.step(previous, np.int32(position), cache, encoded)
         log_probs = rules.apply(log_probs, previous, position, limits)
         progress, tokens, parents = beam.advance(progress, log_probs, attention, position)
         return [jax.tree.map(lambda each: each[parents], cache), progress, tokens]
 
     def search() -> np.ndarray:
-        memory, *rows = begin(state[0], texts)
+        encoded, *rows = begin(state[0], texts)
         for position in range(LENGTH):
-            rows = advance(position, state[0], memory, *rows)
+            rows = advance(position, state[0], encoded, *rows)
         return np.asarray(rows[1].prefixes)
 
     return train, search

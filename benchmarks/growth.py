@@ -11,8 +11,9 @@ from pathlib import Path
 from race import Command, Setup, race, rows
 from training import CORPORA
 
-from mtm_tf.data.lines import read_lines, write_lines
-from mtm_tf.data.pairs import Languages, Pair, read_pairs, write_pairs
+from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.pairs import Pair, read_pairs, write_pairs
+from mtm_tf.languages import Languages
 
 LANGUAGES = Languages("eu", "es")
 THESIS_PAIRS = 6_500_000

@@ -6,8 +6,8 @@ python benchmarks/inflection.py DATA/eu_es/morphology/inflections.tsv
 import re
 import sys
 
-from mtm_tf.augment.basque import inflect
-from mtm_tf.data.tables import read_columns
+from mtm_tf.formats.tables import read_columns
+from mtm_tf.languages.basque import inflect
 
 CASES = {"Ine": "inessive", "Erg": "ergative", "Gen": "genitive", "Abs": "absolutive"}
 

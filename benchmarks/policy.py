@@ -8,8 +8,8 @@ from race import ONEDNN, Contender, Setup, dealt, race, rows
 from rewards import classifier_of
 
 from mtm_tf.config.adaptation import AdaptConfig
-from mtm_tf.data.lines import chunks, read_lines
-from mtm_tf.data.links import without_links
+from mtm_tf.formats.lines import chunks, read_lines
+from mtm_tf.text.links import without_links
 
 # The rate is too low to change the samples, so both sides keep doing the same amount of work.
 POLICY = AdaptConfig.load(

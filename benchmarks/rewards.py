@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from race import ONEDNN, Contender, Setup, dealt, race, rows
 
-from mtm_tf.data.lines import read_lines
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.pretrained.checkpoint import Checkpoint
 
 

@@ -9,11 +9,12 @@ from race import Contender, Setup, dealt, race, rows
 
 from mtm_tf.config.schema import RunConfig, preset
 from mtm_tf.data.batches import training_batches
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Corpus, Languages, Pair
-from mtm_tf.data.prepare import prepare_data
-from mtm_tf.data.subwords import Subwords
+from mtm_tf.data.prepare import Corpus, prepare_data
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.pairs import Pair
+from mtm_tf.languages import Languages
 from mtm_tf.models import build_model
+from mtm_tf.text.subwords import Subwords
 from mtm_tf.training.optimizers import learning_rate
 from mtm_tf.training.precision import fastest_precision
 

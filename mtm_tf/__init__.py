@@ -10,16 +10,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mtm_tf.data.pairs import Corpus
+    from mtm_tf.data.prepare import Corpus
     from mtm_tf.errors import MtmError
     from mtm_tf.evaluation.metrics import evaluate
     from mtm_tf.export.ctranslate import export_ctranslate2
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.rewards.pipeline import classify
-    from mtm_tf.training.adapt import adapt
-    from mtm_tf.training.classifier import train_classifier
-    from mtm_tf.training.run import train
-    from mtm_tf.translator import Translator
+    from mtm_tf.translation.translator import Translator
+    from mtm_tf.workflows.adapt import adapt
+    from mtm_tf.workflows.train import train
+    from mtm_tf.workflows.train_classifier import train_classifier
 
 __all__ = [
     "Corpus",
@@ -36,16 +36,16 @@ __all__ = [
 
 # Loaded on first use: importing TensorFlow takes seconds, and `mtm --help` must not.
 _MODULES = {
-    "Corpus": "data.pairs",
+    "Corpus": "data.prepare",
     "MtmError": "errors",
-    "Translator": "translator",
-    "adapt": "training.adapt",
+    "Translator": "translation.translator",
+    "adapt": "workflows.adapt",
     "classify": "rewards.pipeline",
     "evaluate": "evaluation.metrics",
     "export_ctranslate2": "export.ctranslate",
     "export_savedmodel": "export.savedmodel",
-    "train": "training.run",
-    "train_classifier": "training.classifier",
+    "train": "workflows.train",
+    "train_classifier": "workflows.train_classifier",
 }
 
 

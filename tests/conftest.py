@@ -9,12 +9,13 @@ import keras
 import pytest
 
 import mtm_tf
-from mtm_tf.data.pairs import Languages, read_pairs
-from mtm_tf.data.subwords import Subwords
 from mtm_tf.experiments.sample import tweets as tweets_sample
 from mtm_tf.experiments.sample.clinic import write_sample
-from mtm_tf.model_folder import ModelCard
+from mtm_tf.formats.pairs import read_pairs
+from mtm_tf.languages import Languages
 from mtm_tf.models import build_model
+from mtm_tf.storage.folder import ModelCard
+from mtm_tf.text.subwords import Subwords
 from tests.tiny import MODELS, tiny_config
 
 # Tracing makes many objects, and each collection would visit all of TensorFlow's too.

@@ -34,7 +34,7 @@ def resume(name, out):
 
 def steps_and_losses(summary):
     history = summary["history"]
-    entries = history["policy"] if "policy" in history else history
+    entries = history["policy"] if isinstance(history, dict) else history
     return {entry["step"]: entry["loss"] for entry in entries}
 
 

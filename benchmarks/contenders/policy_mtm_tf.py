@@ -6,14 +6,14 @@ from tempfile import TemporaryDirectory
 from harness import read_job, time_policy
 
 from mtm_tf import Translator
+from mtm_tf.adaptation.policy import PolicyTrainer
 from mtm_tf.config.adaptation import PolicyConfig
-from mtm_tf.data.labelled import label_key
+from mtm_tf.formats.labelled import label_key
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.meter import metered
 from mtm_tf.rewards.reward import Reward
 from mtm_tf.rewards.tasks import Classification
 from mtm_tf.training.optimizers import build_optimizer
-from mtm_tf.training.policy import PolicyTrainer
 
 job = read_job()
 config = PolicyConfig.resolve(job["policy"])

@@ -7,10 +7,10 @@ from harness import read_job, time_training
 
 from mtm_tf.config.schema import RunConfig, SearchConfig
 from mtm_tf.data.batches import BATCH_SPEC, Batch, pad_batch
-from mtm_tf.data.subwords import Subwords
-from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.search.hypotheses import Hypotheses, TokenRules
 from mtm_tf.search.loop import search
+from mtm_tf.text.subwords import Subwords
+from mtm_tf.text.vocabulary import Vocabulary
 from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.supervised import build_trainer
 
@@ -33,10 +33,10 @@ def update(batch: Batch, rate: float) -> float:
 @tf.function(input_signature=[BATCH_SPEC], autograph=False)
 def greedy(batch: Batch) -> Hypotheses:
     model, mask = trainer.model, batch.source_mask
-    memory, limits = model.encode(batch.source, mask), 2 * tf.shape(mask)[1] + 10
+    encoded, limits = model.encode(batch.source, mask), 2 * tf.shape(mask)[1] + 10
     rules = TokenRules(subwords.start_id, subwords.end_id, subwords.banned, subwords.blank)
-    state, limits = model.initial_state(memory), tf.fill(tf.shape(mask)[:1], limits)
-    return search(model.step, memory, state, mask, limits, rules, SearchConfig(beam=1), [0, 0])
+    state, limits = model.initial_state(encoded), tf.fill(tf.shape(mask)[:1], limits)
+    return search(model.step, encoded, state, mask, limits, rules, SearchConfig(beam=1), [0, 0])
 
 
 def translate(batch: Batch) -> list[list[int]]:

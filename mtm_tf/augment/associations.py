@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
-from mtm_tf.data.pairs import Pair
+from mtm_tf.formats.pairs import Pair
 
 WORD = re.compile(r"[^\W\d_]+")
 _MOST_PAIRS, _MOST_WORDS, _FEWEST_PAIRS = 200_000, 15, 5

@@ -9,16 +9,16 @@ from typing import Any
 
 import tensorflow as tf
 
-from mtm_tf.data.lines import chunks, read_lines, tidy
-from mtm_tf.data.pairs import read_pairs, require_tsv_name, write_pairs
-from mtm_tf.data.sentences import normalise, split_sentences
-from mtm_tf.engines import TENSORFLOW
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint, locked, private_folder
-from mtm_tf.model_folder import ModelFolder
+from mtm_tf.formats.lines import chunks, read_lines, tidy
+from mtm_tf.formats.pairs import read_pairs, require_tsv_name, write_pairs
 from mtm_tf.pretrained import open_model
+from mtm_tf.storage.folder import ModelFolder
 from mtm_tf.terminal import progress
-from mtm_tf.translator import CHUNK_TEXTS, Translator
+from mtm_tf.text.sentences import normalise, split_sentences
+from mtm_tf.translation.engines import TENSORFLOW
+from mtm_tf.translation.translator import CHUNK_TEXTS, Translator
 
 
 def backtranslate(
@@ -44,7 +44,9 @@ def backtranslate(
     sentences = sentences[:limit]
 
     translator = Translator.from_folder(model, engine)
-    key = model.fingerprint(), config.model_dump(), *{engine} - {TENSORFLOW}
+    key = [model.fingerprint(), config.model_dump()]
+    if engine != TENSORFLOW:
+        key.append(engine)
     work = private_folder(out.with_name(f"{out.name}.parts"))
     parts = []
     with locked(work), progress("Backtranslating", len(sentences)) as advance:

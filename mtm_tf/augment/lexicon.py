@@ -8,10 +8,10 @@ from functools import cache
 
 from mtm_tf.augment.associations import WORD, associations
 from mtm_tf.augment.spelling import spelling
-from mtm_tf.data.endings import ending
-from mtm_tf.data.lexicon import SHORTEST_SKELETON, SHORTEST_STEM, Lexicon
-from mtm_tf.data.lines import tidy
-from mtm_tf.data.pairs import Languages, Pair
+from mtm_tf.formats.lines import tidy
+from mtm_tf.formats.pairs import Pair
+from mtm_tf.languages import Languages, rules_of
+from mtm_tf.text.lexicon import SHORTEST_SKELETON, SHORTEST_STEM, Lexicon
 
 # A word of the text enters the model only if this many different lines have it in lower case.
 # That leaves out slips and, with few exceptions, the names of people and places.
@@ -45,7 +45,7 @@ def build_lexicon(
     for stem, _ in stem_counts.most_common():
         by_skeleton.setdefault(skeleton(stem), stem)
 
-    def merit(source: str, target: str) -> float:
+    def plausibility(source: str, target: str) -> float:
         count = min((stem_counts[word] for word in WORD.findall(target)), default=0) + 0.5
         alike = skeleton(source)[:4] == skeleton(target)[:4]
         support = 1 + _SUPPORT_BONUS * dice.get(source, {}).get(target, 0)
@@ -63,12 +63,12 @@ def build_lexicon(
     by_stem = {}
     for source, targets in senses.items():
         borrowed = by_skeleton.get(skeleton(source)) if len(source) > 6 else None
-        by_stem[source] = borrowed or max(targets, key=lambda target: merit(source, target))
+        by_stem[source] = borrowed or max(targets, key=lambda target: plausibility(source, target))
     by_skeleton = {skeleton(stem): gloss for stem, gloss in by_stem.items()} | by_skeleton
     return Lexicon(
         source_lang=languages.source,
         target_lang=languages.target,
-        ending=ending(languages.source),
+        ending=rules_of(languages.source).ending,
         spelling=tuple(rules),
         by_stem=dict(sorted(by_stem.items())),
         by_skeleton={k: v for k, v in sorted(by_skeleton.items()) if len(k) >= SHORTEST_SKELETON},
@@ -85,5 +85,5 @@ def _common_words(text: Iterable[str]) -> Counter[str]:
 
 
 def _stems(word: str, language: str) -> list[str]:
-    cuts = range(SHORTEST_STEM, len(word))
-    return [word, *(word[:cut] for cut in cuts if re.fullmatch(ending(language), word[cut:]))]
+    cuts, ending = range(SHORTEST_STEM, len(word)), rules_of(language).ending
+    return [word, *(word[:cut] for cut in cuts if re.fullmatch(ending, word[cut:]))]

@@ -9,10 +9,11 @@ from itertools import product
 from pathlib import Path
 
 from mtm_tf.augment.templates import fill, read_templates, relation_key
-from mtm_tf.data.dictionary import synonyms
-from mtm_tf.data.pairs import Languages, Pair
-from mtm_tf.data.tables import read_columns
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.dictionary import synonyms
+from mtm_tf.formats.pairs import Pair
+from mtm_tf.formats.tables import read_columns
+from mtm_tf.languages import Languages
 from mtm_tf.terminal import say
 
 

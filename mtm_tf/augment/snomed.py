@@ -11,11 +11,12 @@ from pathlib import Path
 
 from mtm_tf.augment.ontology import Ontology
 from mtm_tf.augment.templates import relation_key
-from mtm_tf.data.dictionary import synonyms
-from mtm_tf.data.lines import read_lines, tidy
-from mtm_tf.data.pairs import Languages, Pair
-from mtm_tf.data.tables import read_header, read_numbered_columns, read_rows
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.dictionary import synonyms
+from mtm_tf.formats.lines import read_lines, tidy
+from mtm_tf.formats.pairs import Pair
+from mtm_tf.formats.tables import read_header, read_numbered_columns, read_rows
+from mtm_tf.languages import Languages
 
 # The format's own constants.
 _FULL_NAME, _PREFERRED = "900000000000003001", "900000000000548007"

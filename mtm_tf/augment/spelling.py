@@ -1,20 +1,9 @@
 """Replacements that give a word and its borrowed form one skeleton: `hipertentsio` and
 `hipertensión`. They apply to decomposed lower case, in Python and in TensorFlow alike."""
 
-from mtm_tf.data.pairs import Languages
+from mtm_tf.languages import Languages, rules_of
 
 _ACCENTS = [("[\u0300-\u036f]", "")]
-_SUFFIXES = {
-    "eu": [
-        ("tx", "ch"),
-        ("t([sz])", r"\1"),
-        ("^err", "r"),
-        ("tate$", "dad"),
-        ("mendu$", "miento"),
-        ("([ai])tu$", r"\1d"),
-    ],
-    "es": [("ion(es)?$", "io"), ("dades$", "dad")],
-}
 _SOUNDS = [
     ("ph", "f"),
     ("h", ""),
@@ -30,5 +19,5 @@ _SOUNDS = [
 
 
 def spelling(languages: Languages) -> list[tuple[str, str]]:
-    own = [rule for language in sorted(languages) for rule in _SUFFIXES.get(language, [])]
+    own = [rule for language in sorted(languages) for rule in rules_of(language).borrowed_spellings]
     return [*_ACCENTS, *own, *_SOUNDS]

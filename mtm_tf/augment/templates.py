@@ -6,13 +6,10 @@ from pathlib import Path
 from string import Formatter
 from typing import Any, TypeAlias
 
-from mtm_tf.augment import basque
 from mtm_tf.config.settings import read_yaml
-from mtm_tf.data.pairs import Languages, Pair
 from mtm_tf.errors import MtmError
-
-# A language with cases needs a module with `CASES` and `inflect(term, case)`.
-_GRAMMARS = {"eu": basque}
+from mtm_tf.formats.pairs import Pair
+from mtm_tf.languages import Languages, rules_of
 
 Templates: TypeAlias = dict[str, list[Pair]]  # by relation
 
@@ -23,7 +20,7 @@ class _Slot:
     language: str
 
     def __format__(self, case: str) -> str:
-        return _GRAMMARS[self.language].inflect(self.term, case) if case else self.term
+        return rules_of(self.language).cases[case](self.term) if case else self.term
 
 
 def fill(template: str, language: str, **terms: str) -> str:
@@ -39,9 +36,7 @@ def relation_key(name: str) -> str:
 
 def read_templates(path: str | Path | None, languages: Languages) -> Templates:
     """A file laid out like the packaged `relations.yaml`, which is the default."""
-    if path is None and set(languages) != {"eu", "es"}:
-        raise MtmError(f"The packaged templates are for eu and es. Give templates for {languages}.")
-    path, templates = path or Path(__file__).with_name("relations.yaml"), {}
+    path, templates = path or _packaged_templates(languages), {}
     for relation, entries in read_yaml(path).items():
         place = f"{path}, {relation}"
         templates[relation_key(str(relation))] = [
@@ -49,6 +44,15 @@ def read_templates(path: str | Path | None, languages: Languages) -> Templates:
             for entry in (entries if isinstance(entries, list) else [entries])
         ]
     return {relation: pairs for relation, pairs in templates.items() if pairs}
+
+
+def _packaged_templates(languages: Languages) -> Path:
+    path = Path(__file__).with_name("relations.yaml")
+    first_template = next(iter(read_yaml(path).values()))[0]
+    if set(languages) != first_template.keys():
+        known = " and ".join(first_template)
+        raise MtmError(f"The packaged templates are for {known}. Give templates for {languages}.")
+    return path
 
 
 def _checked(entry: Any, language: str, place: str) -> str:
@@ -62,7 +66,7 @@ def _checked(entry: Any, language: str, place: str) -> str:
         raise MtmError(f"{place}: a brace is not closed.") from None
     if {name for name, _ in slots} != {"x", "y"}:
         raise MtmError(f"{place}: a sentence must have the slots {{x}} and {{y}}, and no others.")
-    known = _GRAMMARS[language].CASES if language in _GRAMMARS else {}
+    known = rules_of(language).cases
     if unknown := [case for _, case in slots if case and case not in known]:
         raise MtmError(f"{place}: {language} has no case '{unknown[0]}'.")
     return template

@@ -10,7 +10,7 @@ from mtm_tf.cli import options
 from mtm_tf.config.adaptation import AdaptConfig, Objective
 from mtm_tf.pretrained import open_model
 from mtm_tf.terminal import prefer_onednn, say
-from mtm_tf.training.adapt import Adaptation
+from mtm_tf.workflows.adapt import Adaptation
 
 
 def add_arguments(parser: ArgumentParser) -> None:

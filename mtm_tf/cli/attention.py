@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from mtm_tf.cli.options import add_model_and_search, model_and_search
-from mtm_tf.data.lines import read_lines
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.terminal import load_tensorflow, say
 
 
@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> None:
 
     load_tensorflow()
     from mtm_tf.evaluation.attention import alignments, plot
-    from mtm_tf.translator import Translator
+    from mtm_tf.translation.translator import Translator
 
     plot(alignments(Translator.from_folder(model), text, **search), arguments.output)
     say(f"Wrote {arguments.output}.")

@@ -10,13 +10,14 @@ from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli import options
-from mtm_tf.data.dictionary import dictionary_pairs
-from mtm_tf.data.lexicon import Lexicon
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages, read_pairs, write_pairs
 from mtm_tf.errors import MtmError
 from mtm_tf.files import write_json
+from mtm_tf.formats.dictionary import dictionary_pairs
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.pairs import read_pairs, write_pairs
+from mtm_tf.languages import Languages
 from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.text.lexicon import Lexicon
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -156,9 +157,10 @@ def _backtranslate(arguments: Namespace) -> int:
 
 
 def _word_by_word(arguments: Namespace) -> int:
-    lexicon = Lexicon.read(arguments.lexicon, word_by_word.LANGUAGES)
+    lexicon = Lexicon.read(arguments.lexicon)
+    word_by_word.require_rules(lexicon.languages)
     pairs = word_by_word.backtranslate(_sentences(arguments), lexicon, arguments.seed)
-    return write_pairs(arguments.output, pairs, word_by_word.LANGUAGES.reverse())
+    return write_pairs(arguments.output, pairs, lexicon.languages.reverse())
 
 
 def _command(arguments: Namespace) -> int:

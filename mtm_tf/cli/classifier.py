@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from mtm_tf.cli import options
 from mtm_tf.terminal import prefer_onednn, say
-from mtm_tf.training.classifier import train_classifier
+from mtm_tf.workflows.train_classifier import train_classifier
 
 
 def add_arguments(parser: ArgumentParser) -> None:

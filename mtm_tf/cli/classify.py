@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
     classifier, translator = load_classifier(arguments.classifier), None
     if model:
         load_tensorflow()
-        from mtm_tf.translator import Translator
+        from mtm_tf.translation.translator import Translator
 
         translator = Translator.from_folder(model)
 

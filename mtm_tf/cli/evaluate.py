@@ -4,11 +4,11 @@ import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from mtm_tf.aids.glossary import Glossary
+from mtm_tf.checks.glossary import Glossary
 from mtm_tf.cli.options import add_languages
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.languages import Languages
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from mtm_tf.cli.options import add_model_and_search, model_and_search
-from mtm_tf.engines import CTRANSLATE2, INT8
 from mtm_tf.errors import MtmError
 from mtm_tf.files import require_unused
 from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.translation.engines import CTRANSLATE2, INT8
 
 _SAVEDMODEL = "savedmodel"
 
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
     load_tensorflow()
     from mtm_tf.export.ctranslate import export_ctranslate2
     from mtm_tf.export.savedmodel import export_savedmodel
-    from mtm_tf.translator import Translator
+    from mtm_tf.translation.translator import Translator
 
     translator = Translator.from_folder(model)
     if arguments.format == _SAVEDMODEL:

@@ -7,11 +7,12 @@ from typing import Any
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.config.settings import merge, parse_assignments, read_yaml
-from mtm_tf.data.labelled import Columns, Example, train_and_dev
-from mtm_tf.engines import ENGINES, TENSORFLOW, check_engine
+from mtm_tf.data.held_out import train_and_dev
 from mtm_tf.errors import MtmError
-from mtm_tf.model_folder import ModelFolder
+from mtm_tf.formats.labelled import Columns, Example
 from mtm_tf.pretrained import open_model
+from mtm_tf.storage.folder import ModelFolder
+from mtm_tf.translation.engines import ENGINES, TENSORFLOW, check_engine
 
 PAIRS = "a table, SOURCE_FILE,TARGET_FILE, JSON Lines, TMX, XLIFF, TBX, PO or tfds://NAME"
 CLASSIFIER = "a folder, hf://ID, SERVICE.yaml or module:function"

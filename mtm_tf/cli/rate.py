@@ -4,10 +4,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from mtm_tf.data.lines import read_lines
 from mtm_tf.evaluation.ratings import MEASURES, score_sheets
 from mtm_tf.evaluation.sheets import KEY_FILE, prepare_sheets
 from mtm_tf.evaluation.tables import Table
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.terminal import say
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from mtm_tf.cli.options import refuse_to_overwrite
-from mtm_tf.data.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines, write_lines
 from mtm_tf.terminal import progress
 
 

@@ -5,10 +5,10 @@ from typing import get_args
 
 from mtm_tf.cli.options import PAIRS, SEVERAL, add_languages, add_run, settings
 from mtm_tf.config.schema import Architecture, Scale
-from mtm_tf.data.pairs import Corpus
+from mtm_tf.data.prepare import Corpus
 from mtm_tf.errors import MtmError
 from mtm_tf.terminal import say
-from mtm_tf.training.run import train
+from mtm_tf.workflows.train import train
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,8 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
-from mtm_tf.aids.glossary import Glossary
-from mtm_tf.aids.memory import Memory
+from mtm_tf.checks.glossary import Glossary
 from mtm_tf.cli.options import (
     add_engine,
     add_model_and_search,
@@ -15,6 +14,7 @@ from mtm_tf.cli.options import (
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.errors import MtmError
 from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.translation.memory import TranslationMemory
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,12 +33,12 @@ def run(arguments: Namespace) -> None:
     job = LineJob(arguments)
     refuse_to_overwrite(arguments.output, [arguments.glossary, arguments.memory])
     glossary = arguments.glossary and Glossary.read(arguments.glossary, model.card.languages)
-    memory = arguments.memory and Memory.read(arguments.memory, model.card.languages)
+    memory = arguments.memory and TranslationMemory.read(arguments.memory, model.card.languages)
     if notice := model.card.notice():
         say(notice)
 
     load_tensorflow()
-    from mtm_tf.translator import Translator
+    from mtm_tf.translation.translator import Translator
 
     translator = Translator.from_folder(model, arguments.engine)
     translator.glossary, translator.memory = glossary, memory

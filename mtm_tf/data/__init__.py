@@ -1,1 +1,1 @@
-"""Reading, cleaning, tokenising and batching text."""
+"""From corpora to batches: cleaning, holding out, shards and the tf.data pipelines."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from mtm_tf.data.prepare import PreparedCorpus
-from mtm_tf.data.subwords import Subwords
+from mtm_tf.text.subwords import Subwords
 
 _BLOCK_PAIRS = 20_000
 _SHUFFLE_PAIRS = 200_000

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from mtm_tf.config.schema import CleaningConfig
-from mtm_tf.data.pairs import Pair
+from mtm_tf.formats.pairs import Pair
 
 REASONS = ("empty", "length", "ratio", "overlap", "duplicate")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice
 
 from mtm_tf.data.batches import Position
-from mtm_tf.data.labelled import Example, by_label
-from mtm_tf.data.lines import chunks
+from mtm_tf.formats.labelled import Example, by_label
+from mtm_tf.formats.lines import chunks
 
 # Sorting a whole epoch would give the same batches every time.
 _BATCHES_SORTED_TOGETHER = 12

@@ -12,13 +12,34 @@ from pathlib import Path
 
 from mtm_tf.config.schema import CleaningConfig
 from mtm_tf.data.cleaning import REASONS, Cleaner, pair_hash
-from mtm_tf.data.pairs import Corpus, Languages, Pair, read_pairs
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
+from mtm_tf.formats.pairs import Pair, read_pairs
+from mtm_tf.languages import Languages
 
 # Pairs are dealt to shards at random, so shuffling a shard at a time shuffles the whole corpus.
 _SHARDS = 64
 _MOST_HELD_OUT = 500
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Training pairs, and how often `train` draws them.
+
+    Example:
+        train(["general.tsv", Corpus("terms.tsv", weight=3)], ...)
+
+    Args:
+        location: A file of pairs, `SOURCE_FILE,TARGET_FILE` or `tfds://NAME`.
+        weight: With 3, each pair is drawn three times as often as one of weight 1.
+    """
+
+    location: str | Path
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.weight < float("inf"):
+            raise MtmError(f"The weight of {self.location} must be a positive number.")
 
 
 @dataclass(frozen=True)

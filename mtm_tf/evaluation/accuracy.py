@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from mtm_tf.aids.checks import find_problems
-from mtm_tf.aids.glossary import Glossary
-from mtm_tf.data.pairs import Languages
+from mtm_tf.checks.glossary import Glossary
+from mtm_tf.checks.problems import find_problems
 from mtm_tf.evaluation.bootstrap import ratio
 from mtm_tf.evaluation.metrics import Score
+from mtm_tf.languages import Languages
 
 
 def accuracies(

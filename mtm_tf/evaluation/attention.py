@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic
-from mtm_tf.translator import Translator
+from mtm_tf.translation.translator import Translator
 
 _MOST_SENTENCES = 5
 _INCHES_A_TOKEN, _MARGIN_INCHES = 0.22, 2.0
@@ -34,11 +34,11 @@ def alignments(translator: Translator, text: str, **search: Any) -> list[Alignme
     for row, (tokens, length, _) in enumerate(zip(*found.hypotheses, strict=True)):
         source, mask = subwords.pad_source(found.source[row : row + 1])
         target = tokens[0, : length[0]].numpy().tolist()
-        memory = model.encode(source, mask)
-        state, weights = model.initial_state(memory), []
+        encoded = model.encode(source, mask)
+        state, weights = model.initial_state(encoded), []
         for position, previous in enumerate([subwords.start_id, *target]):
             _, attention, state = model.step(
-                tf.constant([previous]), tf.constant(position), state, memory
+                tf.constant([previous]), tf.constant(position), state, encoded
             )
             weights.append(attention[0])
         read, written = names[source[0].numpy()], names[[*target, subwords.end_id]]

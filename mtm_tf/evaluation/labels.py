@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtm_tf.data.labelled import label_key
 from mtm_tf.evaluation.bootstrap import RESAMPLES, margin, resampled_counts
 from mtm_tf.evaluation.metrics import Score
+from mtm_tf.formats.labelled import label_key
 from mtm_tf.rewards.predictions import Prediction, top_label
 from mtm_tf.rewards.tasks import Regression, Task
 

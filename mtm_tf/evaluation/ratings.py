@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mtm_tf.data.labelled import number
-from mtm_tf.data.tables import read_numbered_columns
 from mtm_tf.errors import MtmError
 from mtm_tf.evaluation.bootstrap import ratio
 from mtm_tf.evaluation.sheets import QUESTIONS
 from mtm_tf.files import read_json
+from mtm_tf.formats.labelled import number
+from mtm_tf.formats.tables import read_numbered_columns
 
 MEASURES = "fluency", "adequacy", "term accuracy", "best"
 

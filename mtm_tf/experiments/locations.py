@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from mtm_tf.data.downloads import download, is_url
 from mtm_tf.evaluation.tables import Table
 from mtm_tf.files import checksum
+from mtm_tf.formats.downloads import download, is_url
 
 
 def locate(name: str, root: Path, pins: Mapping[str, str] | None = None) -> tuple[str, str]:

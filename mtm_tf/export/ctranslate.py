@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from mtm_tf.config.schema import SearchConfig
-from mtm_tf.engines import CTRANSLATE2, check_engine
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, require_unused
-from mtm_tf.translator import Translator
+from mtm_tf.translation.engines import CTRANSLATE2, check_engine
+from mtm_tf.translation.translator import Translator
 
 
 def export_ctranslate2(translator: Translator, out: str | Path, int8: bool = False) -> None:
@@ -17,7 +17,7 @@ def export_ctranslate2(translator: Translator, out: str | Path, int8: bool = Fal
     guided = bool(translator.glossary or translator.memory)
     check_engine(CTRANSLATE2, translator.card.model, SearchConfig(), guided)
 
-    from mtm_tf.engines.conversion import convert
+    from mtm_tf.translation.engines.conversion import convert
 
     with atomic(Path(out)) as draft:
         draft.mkdir()

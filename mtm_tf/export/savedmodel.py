@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 
-from mtm_tf.data.links import SPACED_LINKS
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, require_unused
 from mtm_tf.pretrained.checkpoint import Checkpoint
-from mtm_tf.translator import Translator
+from mtm_tf.text.links import SPACED_LINKS
+from mtm_tf.translation.translator import Translator
 
 if TYPE_CHECKING:
     from mtm_tf.rewards.model import ModelClassifier

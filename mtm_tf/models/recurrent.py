@@ -19,7 +19,7 @@ from mtm_tf.layers.recurrence import Product, scan
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
 
-class Memory(NamedTuple):
+class EncoderOutput(NamedTuple):
     keys: Tensor  # [B, S, units]
     annotations: Tensor  # [B, S, 2 units]
     bias: Tensor  # [B, 1, S]
@@ -42,7 +42,7 @@ class Recurrent(Seq2Seq):
         self.deep_output = Linear(3 * units + width, width)
         self.copy_gate = Linear(3 * units + width, 1) if config.pointer else None
 
-    def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> Memory:
+    def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> EncoderOutput:
         packing = Packing(mask)
         embeddings = dropout(self.embedding(packing.pack(source)))  # [N, embedding]
         forward = self._read(self.forward, embeddings, packing)
@@ -50,7 +50,7 @@ class Recurrent(Seq2Seq):
         packed = dropout(ops.concatenate([forward, backward], axis=1))
         annotations = packing.unpack(packed)
         mean = ops.sum(annotations, axis=1) / ops.cast(packing.lengths[:, None], self.compute_dtype)
-        return Memory(
+        return EncoderOutput(
             keys=packing.unpack(self.decoder.attention.key(packed)),
             annotations=annotations,
             bias=mask_bias(mask)[:, None, :],
@@ -59,47 +59,55 @@ class Recurrent(Seq2Seq):
         )
 
     def decode(
-        self, memory: Memory, previous: Tensor, packing: Packing, dropout: Dropout = NO_DROPOUT
+        self,
+        encoded: EncoderOutput,
+        previous: Tensor,
+        packing: Packing,
+        dropout: Dropout = NO_DROPOUT,
     ) -> Readout:
         embeddings = dropout(self.embedding(packing.pack(previous)))
         states = scan(
-            partial(self._advance, memory),
-            self.initial_state(memory),
+            partial(self._advance, encoded),
+            self.initial_state(encoded),
             packing.unpack_by_time(self.decoder.before.project(embeddings)),
             self.decoder.looped(),
         )
         weights = ops.transpose(states.attention, [1, 0, 2])  # [B, T, S]
-        context = packing.pack(ops.matmul(weights, memory.annotations))
+        context = packing.pack(ops.matmul(weights, encoded.annotations))
         features = [packing.pack_by_time(states.cell[0]), context, embeddings]
-        source = take(memory.source, packing.rows)
+        source = take(encoded.source, packing.rows)
         return self._read_out(features, packing.pack(weights), source, dropout)
 
-    def initial_state(self, memory: Memory) -> DecoderState:
-        nowhere = ops.zeros(ops.shape(memory.keys)[:2], dtype=self.compute_dtype)
-        return DecoderState(self.decoder.before.start(memory.summary), nowhere, nowhere)
+    def initial_state(self, encoded: EncoderOutput) -> DecoderState:
+        nowhere = ops.zeros(ops.shape(encoded.keys)[:2], dtype=self.compute_dtype)
+        return DecoderState(self.decoder.before.start(encoded.summary), nowhere, nowhere)
 
     def step(
         self,
         previous: Tensor,
         position: Tensor,
         state: DecoderState,
-        memory: Memory,
+        encoded: EncoderOutput,
         kernel: Tensor | None = None,
     ) -> Step:
         embeddings = self.embedding(previous)
-        state = self._advance(memory, self.decoder.before.project(embeddings), state)
-        sentences, length, width = ops.shape(memory.annotations)
+        state = self._advance(encoded, self.decoder.before.project(embeddings), state)
+        sentences, length, width = ops.shape(encoded.annotations)
         weights = ops.reshape(state.attention, [sentences, -1, length])  # [B, K, S]
-        context = ops.reshape(ops.matmul(weights, memory.annotations), [-1, width])
-        source = ops.repeat(memory.source, ops.shape(weights)[1], axis=0)
+        context = ops.reshape(ops.matmul(weights, encoded.annotations), [-1, width])
+        source = ops.repeat(encoded.source, ops.shape(weights)[1], axis=0)
         readout = self._read_out([state.cell[0], context, embeddings], state.attention, source)
         return Step(readout.log_probs(self.embedding, kernel), state.attention, state)
 
     def _advance(
-        self, memory: Memory, projected: Tensor, state: DecoderState, product: Product = Linear.call
+        self,
+        encoded: EncoderOutput,
+        projected: Tensor,
+        state: DecoderState,
+        product: Product = Linear.call,
     ) -> DecoderState:
         return self.decoder.step(
-            projected, state, memory.keys, memory.annotations, memory.bias, product
+            projected, state, encoded.keys, encoded.annotations, encoded.bias, product
         )
 
     def _read(self, cell: GRUCell | LSTMCell, inputs: Tensor, packing: Packing) -> Tensor:

@@ -18,7 +18,7 @@ from mtm_tf.layers.readout import Readout
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
 
-class Memory(NamedTuple):
+class EncoderOutput(NamedTuple):
     layers: tuple[KeysValues, ...]  # the source, as each decoder layer attends to it
     bias: Tensor  # [B, 1, 1, S]
 
@@ -42,7 +42,7 @@ class Transformer(Seq2Seq):
             self.encoder_positions = RelativePositions(*sizes, causal=False)
             self.decoder_positions = RelativePositions(*sizes, causal=True)
 
-    def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> Memory:
+    def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> EncoderOutput:
         packing = Packing(mask)
         positions = ops.arange(packing.length)
         bias = own_bias = mask_bias(mask)[:, None, None, :]
@@ -53,24 +53,28 @@ class Transformer(Seq2Seq):
             x = block.transform(block.attend_to_self(x, packing, own_bias, dropout), dropout)
         x = self.encoder_norm(x) if self.config.norm_first else x
         layers = tuple(block.cross_attention.project(x, packing) for block in self.decoder)
-        return Memory(layers, bias)
+        return EncoderOutput(layers, bias)
 
     def decode(
-        self, memory: Memory, previous: Tensor, packing: Packing, dropout: Dropout = NO_DROPOUT
+        self,
+        encoded: EncoderOutput,
+        previous: Tensor,
+        packing: Packing,
+        dropout: Dropout = NO_DROPOUT,
     ) -> Readout:
         positions = ops.arange(packing.length)
         own_bias = mask_bias(positions[:, None] >= positions[None, :])
         if self.config.relative_buckets:
             own_bias += self.decoder_positions(positions, positions)
         x = dropout(self._embed(packing.pack(previous), positions, packing.positions))
-        for block, source in zip(self.decoder, memory.layers, strict=True):
+        for block, source in zip(self.decoder, encoded.layers, strict=True):
             x = block.attend_to_self(x, packing, own_bias, dropout)
-            x = block.attend_to_source(x, packing, source, memory.bias, dropout)
+            x = block.attend_to_source(x, packing, source, encoded.bias, dropout)
             x = block.transform(x, dropout)
         return self._read_out(x)
 
-    def initial_state(self, memory: Memory) -> tuple[KeysValues, ...]:
-        sentences, heads, length, depth = ops.shape(memory.layers[0].keys)
+    def initial_state(self, encoded: EncoderOutput) -> tuple[KeysValues, ...]:
+        sentences, heads, length, depth = ops.shape(encoded.layers[0].keys)
         # A literal 0 would fix the length in the graph, and the cache must be free to grow.
         empty = ops.zeros((sentences, heads, 0 * length, depth), dtype=self.compute_dtype)
         return (KeysValues(empty, empty),) * len(self.decoder)
@@ -80,15 +84,15 @@ class Transformer(Seq2Seq):
         previous: Tensor,
         position: Tensor,
         state: tuple[KeysValues, ...],
-        memory: Memory,
+        encoded: EncoderOutput,
         kernel: Tensor | None = None,
     ) -> Step:
         here, own_bias = ops.reshape(position, [1]), None
         if self.config.relative_buckets:
             own_bias = self.decoder_positions(here, ops.arange(position + 1))
         x = self._embed(previous, here, ops.zeros_like(here))
-        bias, caches = ops.expand_dims(memory.bias, 1), []
-        for block, cache, source in zip(self.decoder, state, memory.layers, strict=True):
+        bias, caches = ops.expand_dims(encoded.bias, 1), []
+        for block, cache, source in zip(self.decoder, state, encoded.layers, strict=True):
             x, cache, attention = block.step(x, cache, own_bias, source, bias)
             caches.append(cache)
         return Step(self._read_out(x).log_probs(self.embedding, kernel), attention, tuple(caches))

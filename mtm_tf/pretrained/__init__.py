@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from mtm_tf.errors import MtmError
-from mtm_tf.model_folder import ModelFolder
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.pretrained.marian import open_marian
 from mtm_tf.pretrained.t5 import open_t5
+from mtm_tf.storage.folder import ModelFolder
 
 _FAMILIES = {"marian": open_marian, "t5": open_t5}
 

@@ -19,9 +19,9 @@ from safetensors.numpy import save
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, write_json
 from mtm_tf.layers import Tensor
-from mtm_tf.model_folder import Weights
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.pretrained.packed import FirstTokenEncoder
+from mtm_tf.storage.folder import Weights
 
 # keras-nlp's names for the parts of a backbone, and transformers'.
 _EMBEDDINGS = {

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.errors import MtmError
 from mtm_tf.files import checksum, fingerprint, read_json
-from mtm_tf.model_folder import ModelFolder, Weights, read_tensors
+from mtm_tf.storage.folder import ModelFolder, Weights, read_tensors
+from mtm_tf.text.vocabulary import Vocabulary
 
 _SAFETENSORS, _H5 = "model*.safetensors", "tf_model.h5"
 _SMALL_FILES = [

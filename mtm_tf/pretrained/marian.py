@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from mtm_tf.config.schema import TransformerConfig
-from mtm_tf.data.vocabulary import Numbering, Vocabulary
 from mtm_tf.errors import MtmError
 from mtm_tf.files import read_json
-from mtm_tf.model_folder import ModelCard, Weights
 from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedFolder, activation, rename
+from mtm_tf.storage.folder import ModelCard, Weights
+from mtm_tf.text.vocabulary import Numbering, Vocabulary
 
 _PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "out": "out_proj"}
 

@@ -6,10 +6,10 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from mtm_tf.config.schema import TransformerConfig
-from mtm_tf.data.vocabulary import Numbering, Vocabulary, text_pieces
 from mtm_tf.errors import MtmError
-from mtm_tf.model_folder import ModelCard, Weights
 from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedFolder, activation, rename
+from mtm_tf.storage.folder import ModelCard, Weights
+from mtm_tf.text.vocabulary import Numbering, Vocabulary, text_pieces
 
 _PROJECTIONS = {"query": "q", "key": "k", "value": "v", "out": "o"}
 

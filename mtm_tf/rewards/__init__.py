@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from mtm_tf.data.labelled import Example
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.labelled import Example
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.function import FunctionClassifier
 from mtm_tf.rewards.predictions import Classifier

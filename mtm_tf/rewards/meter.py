@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from mtm_tf.data.lines import chunks
 from mtm_tf.errors import BudgetSpent, MtmError
+from mtm_tf.formats.lines import chunks
 from mtm_tf.rewards.predictions import Classifier, Prediction
 
 

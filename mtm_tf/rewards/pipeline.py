@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mtm_tf.data.lines import checked_texts, chunks
-from mtm_tf.data.links import without_links
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.lines import checked_texts, chunks
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.predictions import mean_prediction, top_label
+from mtm_tf.text.links import without_links
 
 if TYPE_CHECKING:
-    from mtm_tf.translator import Translator
+    from mtm_tf.translation.translator import Translator
 
 _CHUNK_TEXTS = 512
 

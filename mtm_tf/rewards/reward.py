@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtm_tf.data.links import without_links
 from mtm_tf.rewards.predictions import Prediction
 from mtm_tf.rewards.tasks import Task
+from mtm_tf.text.links import without_links
 
 
 @dataclass(frozen=True)

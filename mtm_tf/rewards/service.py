@@ -13,9 +13,9 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_va
 from requests.adapters import HTTPAdapter, Retry
 
 from mtm_tf.config.settings import Settings, read_yaml
-from mtm_tf.data.lines import chunks
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
+from mtm_tf.formats.lines import chunks
 from mtm_tf.rewards.predictions import Classifier, Prediction, read_predictions
 
 _ONE_TEXT, _ALL_TEXTS = "{text}", "{texts}"

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mtm_tf.data.labelled import Example, by_label, label_key, numbers
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.labelled import Example, by_label, label_key, numbers
 from mtm_tf.rewards.predictions import MIXED_ANSWERS, Prediction
 
 REGRESSION_LEVELS = 5

@@ -22,7 +22,7 @@ class Hints(NamedTuple):
 def hinted(step: Callable[..., Step], state: Any, hints: Hints) -> tuple[Callable[..., Step], Any]:
     """A step function and its first state, which favour each phrase until it has been said."""
 
-    def hinted_step(previous: Tensor, position: Tensor, state: Any, memory: Any) -> Step:
+    def hinted_step(previous: Tensor, position: Tensor, state: Any, encoded: Any) -> Step:
         inner, hints, offered = state
         said = ops.cast((offered > 0) & ops.equal(hints.tokens, previous[:, None]), "float32")
         unspent = 1 - take_columns(said, hints.phrase_ends)
@@ -32,7 +32,7 @@ def hinted(step: Callable[..., Step], state: Any, hints: Hints) -> tuple[Callabl
         follows = ops.pad(said, [[0, 0], [1, 0]])[:, :-1]
         offered = ops.maximum(hints.anywhere, follows * hints.in_sequence)
 
-        log_probs, attention, inner = step(previous, position, inner, memory)
+        log_probs, attention, inner = step(previous, position, inner, encoded)
         rows = ops.zeros_like(hints.tokens) + ops.arange(ops.shape(previous)[0])[:, None]
         places = ops.reshape(ops.stack([rows, hints.tokens], axis=-1), [-1, 2])
         bonus = ops.scatter_update(

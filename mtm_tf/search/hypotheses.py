@@ -11,6 +11,8 @@ from mtm_tf.layers.kernels import take
 
 # Choosing a token goes faster in two steps: a block of the vocabulary, then a token within it.
 BLOCK = 128
+# Where a hypothesis stands, which decides the tokens that it may take.
+_MIDWAY, _FIRST_TOKEN, _ONLY_BLANK_SO_FAR, _AT_THE_LIMIT = range(4)
 
 
 class Hypotheses(NamedTuple):
@@ -59,11 +61,17 @@ class TokenRules:
     ) -> Tensor:
         """`[R, V]`, with banned tokens, blank translations and overlong ones ruled out."""
         is_end = np.arange(len(self.banned)) == self.end_id
-        cases = [self.banned, self.banned | is_end, self.banned | is_end | self.blank, ~is_end]
+        ruled_out = np.empty((4, len(is_end)), bool)
+        ruled_out[_MIDWAY] = self.banned
+        ruled_out[_FIRST_TOKEN] = self.banned | is_end
+        ruled_out[_ONLY_BLANK_SO_FAR] = self.banned | is_end | self.blank
+        ruled_out[_AT_THE_LIMIT] = ~is_end
+
         only_blank_so_far = ops.equal(position, 1) & take(self.blank, previous)
-        case = ops.where(only_blank_so_far, 2, ops.cast(ops.equal(position, 0), "int32"))
-        case = ops.where(position >= limits, 3, case)
-        log_probs += take(np.float32(IMPOSSIBLE) * np.array(cases), case)
+        case = ops.where(ops.equal(position, 0), _FIRST_TOKEN, _MIDWAY)
+        case = ops.where(only_blank_so_far, _ONLY_BLANK_SO_FAR, case)
+        case = ops.where(position >= limits, _AT_THE_LIMIT, case)
+        log_probs += take(np.float32(IMPOSSIBLE) * ruled_out, case)
         return ops.log_softmax(log_probs / self.temperature) if self.temperature else log_probs
 
 

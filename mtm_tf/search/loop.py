@@ -29,7 +29,7 @@ class _Rows(NamedTuple):
 
 def search(
     step: Callable[[Tensor, Tensor, Any, Any], Step],
-    memory: Any,
+    encoded: Any,
     state: Any,
     source_mask: Tensor,
     limits: Tensor,
@@ -39,18 +39,18 @@ def search(
 ) -> Hypotheses:
     """Finds `config.n_best` translations of each sentence, as tensors `[B, n_best, ...]`.
 
-    `memory`, `state`, `source_mask` and `limits` (the most tokens in a translation) have a row per
+    `encoded`, `state`, `source_mask` and `limits` (the most tokens in a translation) have a row per
     sentence. `seed`, two integers, matters only to sampling.
     """
     strategy = _strategy(config, rules.end_id, seed)
     width = strategy.width
 
-    def step_until_some_are_done(position: Tensor, rows: _Rows, memory: Any) -> tuple:
+    def step_until_some_are_done(position: Tensor, rows: _Rows, encoded: Any) -> tuple:
         def few_are_done(position: Tensor, rows: _Rows) -> Tensor:
             return ops.mean(ops.cast(sentences_done(position, rows), "float32")) < _DROP_AT_SHARE
 
         def advance(position: Tensor, rows: _Rows) -> tuple[Tensor, _Rows]:
-            log_probs, attention, state = step(rows.previous, position, rows.state, memory)
+            log_probs, attention, state = step(rows.previous, position, rows.state, encoded)
             log_probs = rules.apply(log_probs, rows.previous, position, rows.limits)
             progress, tokens, parents = strategy.advance(
                 rows.progress, log_probs, attention, position
@@ -65,8 +65,8 @@ def search(
         done = rows.progress.done | (position > rows.limits)
         return ops.all(ops.reshape(done, [-1, width]), axis=1)
 
-    def run_and_drop(position: Tensor, rows: _Rows, memory: Any, found: Hypotheses) -> tuple:
-        position, rows = step_until_some_are_done(position, rows, memory)
+    def run_and_drop(position: Tensor, rows: _Rows, encoded: Any, found: Hypotheses) -> tuple:
+        position, rows = step_until_some_are_done(position, rows, encoded)
         found = tree.map_structure(
             lambda old, new: ops.scatter_update(old, rows.ids[:, None], new),
             found,
@@ -74,20 +74,20 @@ def search(
         )
         left = ops.nonzero(~sentences_done(position, rows))[0]
         their_rows = ops.reshape(left[:, None] * width + ops.arange(width), [-1])
-        return position, _take(rows, their_rows), _take(memory, left), found
+        return position, _take(rows, their_rows), _take(encoded, left), found
 
     copies = config.n_best if config.sample else width
     ids = ops.arange(ops.shape(limits)[0] * copies)
     state, source_mask, limits = _take((state, source_mask, limits), ids // copies)
     if copies > width:
         # A sentence's samples differ so much in length that each is better off leaving alone.
-        memory = _take(memory, ids // copies)
+        encoded = _take(encoded, ids // copies)
     progress = strategy.start(source_mask, ops.max(limits))
     rows = _Rows(ids, limits, ops.zeros_like(ids) + rules.start_id, state, progress)
     *_, found = ops.while_loop(
-        lambda _position, rows, _memory, _found: ops.shape(rows.ids)[0] > 0,
+        lambda _position, rows, _encoded, _found: ops.shape(rows.ids)[0] > 0,
         run_and_drop,
-        (ops.convert_to_tensor(0), rows, memory, progress.found),
+        (ops.convert_to_tensor(0), rows, encoded, progress.found),
     )
     return _take(found, ops.reshape(ids, [-1, copies])[:, : config.n_best])
 

@@ -12,7 +12,7 @@ import safetensors.numpy
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import DRAFT, atomic
-from mtm_tf.model_folder import read_tensors
+from mtm_tf.storage.folder import read_tensors
 from mtm_tf.terminal import say
 
 # The older one is there in case the newer is damaged.

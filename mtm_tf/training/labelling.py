@@ -12,13 +12,13 @@ from keras import ops
 
 from mtm_tf.config.adaptation import ClassifierConfig
 from mtm_tf.data.epochs import labelled_batches
-from mtm_tf.data.labelled import Example, label_key, numbers
-from mtm_tf.data.links import without_links
 from mtm_tf.evaluation.labels import label_score, metric_name
+from mtm_tf.formats.labelled import Example, label_key, numbers
 from mtm_tf.pretrained.bert import TextModel
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.model import ModelClassifier
 from mtm_tf.rewards.tasks import Classification, Task
+from mtm_tf.text.links import without_links
 from mtm_tf.training.checkpoints import Checkpoints
 from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.loop import TrainingLoop, tensorboard

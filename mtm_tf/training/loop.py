@@ -17,7 +17,7 @@ from mtm_tf.config.schema import TrainingConfig
 from mtm_tf.config.settings import Settings, flatten
 from mtm_tf.data.batches import Position
 from mtm_tf.errors import BudgetSpent, MtmError
-from mtm_tf.model_folder import Weights
+from mtm_tf.storage.folder import Weights
 from mtm_tf.terminal import progress, say
 from mtm_tf.training.checkpoints import Checkpoints, RunState
 from mtm_tf.training.cluster import this_worker

@@ -30,12 +30,12 @@ def token_losses(
 
 
 def policy_log_probs(
-    model: Seq2Seq, memory: Any, target: Tensor, mask: Tensor, limits: Tensor, rules: TokenRules
+    model: Seq2Seq, encoded: Any, target: Tensor, mask: Tensor, limits: Tensor, rules: TokenRules
 ) -> Tensor:
     """The log-probability, `[B]`, that a search under `rules` samples each target."""
     packing, previous = Packing(mask), shifted(target, rules.start_id)
     log_probs = rules.apply(
-        model.decode(memory, previous, packing).log_probs(model.embedding),
+        model.decode(encoded, previous, packing).log_probs(model.embedding),
         packing.pack(previous),
         packing.positions,
         take(limits, packing.rows),

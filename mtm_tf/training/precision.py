@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from mtm_tf.config.schema import ModelConfig, TransformerConfig
-from mtm_tf.model_folder import ModelFolder
+from mtm_tf.storage.folder import ModelFolder
 from mtm_tf.terminal import load_tensorflow
 
 # The narrowest width that has been measured.

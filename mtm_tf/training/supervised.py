@@ -14,24 +14,24 @@ import tensorflow as tf
 
 from mtm_tf.config.schema import RunConfig
 from mtm_tf.data.batches import BATCH_SPEC, training_batches
-from mtm_tf.data.lexicon import Lexicon
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages
 from mtm_tf.data.prepare import PreparedData
-from mtm_tf.data.subwords import Subwords
-from mtm_tf.data.vocabulary import Vocabulary
 from mtm_tf.evaluation.metrics import quick_scores
 from mtm_tf.files import atomic, write_json
-from mtm_tf.model_folder import ModelCard, ModelFolder, Weights
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.languages import Languages
 from mtm_tf.models import build_model
+from mtm_tf.storage.folder import ModelCard, ModelFolder, Weights
 from mtm_tf.terminal import say
+from mtm_tf.text.lexicon import Lexicon
+from mtm_tf.text.subwords import Subwords
+from mtm_tf.text.vocabulary import Vocabulary
 from mtm_tf.training.checkpoints import Checkpoints, RunState
 from mtm_tf.training.cluster import this_worker
 from mtm_tf.training.distribution import default_strategy, distributed
 from mtm_tf.training.likelihood import LikelihoodTrainer
 from mtm_tf.training.loop import TrainingLoop, tensorboard
 from mtm_tf.training.optimizers import build_optimizer
-from mtm_tf.translator import Translator
+from mtm_tf.translation.translator import Translator
 
 _MOST_PAIRS_FOR_SUBWORDS = 1_000_000
 

@@ -7,9 +7,10 @@ import tensorflow as tf
 from mtm_tf import MtmError, Translator, export_savedmodel, train
 from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.cli.main import main
-from mtm_tf.data.glosser import Glosser
-from mtm_tf.data.lines import write_lines
-from mtm_tf.data.pairs import Languages, write_pairs
+from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.pairs import write_pairs
+from mtm_tf.languages import Languages
+from mtm_tf.text.glosser import Glosser
 
 STORED = Path(__file__).parents[1] / "stored_models"
 EU_ES = Languages("eu", "es")

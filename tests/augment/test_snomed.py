@@ -5,8 +5,8 @@ import pytest
 from mtm_tf import MtmError
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli.main import main
-from mtm_tf.data.lines import read_lines, write_lines
-from mtm_tf.data.pairs import Languages
+from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.languages import Languages
 
 NAME, SYNONYM = "900000000000003001", "900000000000013009"
 PREFERRED, ACCEPTABLE = "900000000000548007", "900000000000549004"

@@ -4,10 +4,11 @@ import re
 import pytest
 
 from mtm_tf.augment.lexicon import build_lexicon
-from mtm_tf.augment.word_by_word import LANGUAGES, backtranslate
+from mtm_tf.augment.word_by_word import backtranslate
 from mtm_tf.cli.main import main
-from mtm_tf.data.lines import write_lines
-from mtm_tf.data.pairs import read_pairs, write_pairs
+from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.pairs import read_pairs, write_pairs
+from mtm_tf.languages import Languages
 
 ENTRIES = [
     ("dolor", "min"),
@@ -16,7 +17,7 @@ ENTRIES = [
     ("dar", "eman"),
     ("ver", "ikusi"),
 ]
-LEXICON = build_lexicon([*ENTRIES, ("tomar", "hartu")], [], LANGUAGES)
+LEXICON = build_lexicon([*ENTRIES, ("tomar", "hartu")], [], Languages("es", "eu"))
 
 
 def variants(sentence):
@@ -53,7 +54,7 @@ def test_no_number_name_or_negation_is_lost_or_made_up():
 
 def test_the_commands_make_sources_by_rule_and_by_another_program(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_pairs(tmp_path / "terms.tsv", ENTRIES, LANGUAGES)
+    write_pairs(tmp_path / "terms.tsv", ENTRIES, Languages("es", "eu"))
     write_lines("records", ["Con tos. Con tos."])
     for command in [
         "lexicon --dictionary=terms.tsv --source_lang=es --target_lang=eu --output=es-eu.json",
@@ -61,5 +62,5 @@ def test_the_commands_make_sources_by_rule_and_by_another_program(tmp_path, monk
         "command --program=rev --source_lang=eu --target_lang=es --input=records --output=o.tsv",
     ]:
         main(["augment", *command.split()])
-    assert list(read_pairs("rules.tsv", LANGUAGES)) == [("Con tos.", "Eztularekin.")]
-    assert list(read_pairs("o.tsv", LANGUAGES)) == [("Con tos.", ".sot noC")]
+    assert list(read_pairs("rules.tsv", Languages("es", "eu"))) == [("Con tos.", "Eztularekin.")]
+    assert list(read_pairs("o.tsv", Languages("es", "eu"))) == [("Con tos.", ".sot noC")]

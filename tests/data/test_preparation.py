@@ -9,10 +9,11 @@ from mtm_tf import Corpus, MtmError
 from mtm_tf.config.schema import CleaningConfig, SubwordConfig
 from mtm_tf.data.batches import Position, training_batches
 from mtm_tf.data.cleaning import Cleaner
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages, write_pairs
 from mtm_tf.data.prepare import prepare_data
-from mtm_tf.data.subwords import Subwords
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.pairs import write_pairs
+from mtm_tf.languages import Languages
+from mtm_tf.text.subwords import Subwords
 
 EU_ES = Languages("eu", "es")
 

@@ -2,10 +2,11 @@ import json
 import zipfile
 from pathlib import Path
 
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages, read_pairs
-from mtm_tf.data.tables import read_columns
 from mtm_tf.experiments.domain import public
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.pairs import read_pairs
+from mtm_tf.formats.tables import read_columns
+from mtm_tf.languages import Languages
 
 
 def test_the_clinical_sets_are_rebuilt_from_their_offsets(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from mtm_tf import MtmError, export_savedmodel
 from mtm_tf.cli.main import main
-from mtm_tf.data.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines, write_lines
 
 LINES = [
     "Gizonak liburua ikusi du. Mahaia etxean dago.",

@@ -29,11 +29,11 @@ def model(request):
 
 def test_cached_decoding_equals_the_teacher_forced_pass(model):
     forced = model(SOURCE, MASK, PREVIOUS).numpy()
-    memory = model.encode(ops.array(SOURCE), ops.array(MASK))
-    state = model.initial_state(memory)
+    encoded = model.encode(ops.array(SOURCE), ops.array(MASK))
+    state = model.initial_state(encoded)
     for position in range(TARGET.shape[1]):
         previous = ops.array(PREVIOUS[:, position])
-        log_probs, attention, state = model.step(previous, ops.array(position), state, memory)
+        log_probs, attention, state = model.step(previous, ops.array(position), state, encoded)
         np.testing.assert_allclose(log_probs, forced[:, position], atol=2e-5)
         np.testing.assert_allclose(np.sum(attention.numpy() * MASK, axis=1), 1, atol=1e-5)
     np.testing.assert_allclose(np.exp(forced).sum(axis=-1), 1, atol=1e-5)

@@ -1,8 +1,8 @@
 import pytest
 
 from mtm_tf import MtmError
-from mtm_tf.data.labelled import Example
 from mtm_tf.errors import BudgetSpent
+from mtm_tf.formats.labelled import Example
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.meter import metered
 from mtm_tf.rewards.reward import Reward

@@ -20,11 +20,18 @@ MASK = np.array([[1, 1, 1, 1], [1, 1, 0, 0]], bool)
 LIMITS = [3, 2]
 
 
-def run(step, memory, state, mask, limits, rules=RULES, seed=0, **options):
+def run(step, encoded, state, mask, limits, rules=RULES, seed=0, **options):
     """For each sentence, its hypotheses as (tokens, score)."""
     config = SearchConfig(**options)
     found = search(
-        step, memory, state, ops.array(mask), ops.array(limits), rules, config, ops.array([seed, 0])
+        step,
+        encoded,
+        state,
+        ops.array(mask),
+        ops.array(limits),
+        rules,
+        config,
+        ops.array([seed, 0]),
     )
     return [
         [(tuple(tokens[:length]), score) for tokens, length, score in zip(*sentence, strict=True)]
@@ -33,14 +40,14 @@ def run(step, memory, state, mask, limits, rules=RULES, seed=0, **options):
 
 
 def run_model(model, **options):
-    memory = model.encode(ops.array(SOURCE), ops.array(MASK))
-    return run(model.step, memory, model.initial_state(memory), MASK, LIMITS, **options)
+    encoded = model.encode(ops.array(SOURCE), ops.array(MASK))
+    return run(model.step, encoded, model.initial_state(encoded), MASK, LIMITS, **options)
 
 
 def run_fixed(probabilities, limit=1, **options):
     """Searches a model whose next token never depends on anything."""
 
-    def step(previous, position, state, memory):
+    def step(previous, position, state, encoded):
         rows = len(previous)
         return Step(ops.tile(ops.log([probabilities]), [rows, 1]), ops.ones((rows, 1)), state)
 
@@ -50,13 +57,13 @@ def run_fixed(probabilities, limit=1, **options):
 def forced(model, row, tokens):
     """The log-probability of `tokens` and the end token, and the attention that they add up to."""
     length = MASK[row].sum()
-    memory = model.encode(ops.array(SOURCE[[row], :length]), ops.array(MASK[[row], :length]))
-    state, total, coverage = model.initial_state(memory), 0.0, 0.0
+    encoded = model.encode(ops.array(SOURCE[[row], :length]), ops.array(MASK[[row], :length]))
+    state, total, coverage = model.initial_state(encoded), 0.0, 0.0
     for position, (previous, token) in enumerate(
         zip((START, *tokens), (*tokens, END), strict=True)
     ):
         log_probs, attention, state = model.step(
-            ops.array([previous]), ops.array(position), state, memory
+            ops.array([previous]), ops.array(position), state, encoded
         )
         total, coverage = total + float(log_probs[0, token]), coverage + attention.numpy()[0]
     return total, coverage

@@ -8,9 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 import mtm_tf
+from mtm_tf.adaptation.policy import PolicyTrainer
 from mtm_tf.config.adaptation import AdaptConfig
 from mtm_tf.files import read_json
-from mtm_tf.training.policy import PolicyTrainer
 
 TEXTS = ["Mahaia dago. Ogia dago.", "@ane", "Etxean dago", "Ogia erosi du.", "Mahaia"]
 

@@ -9,10 +9,10 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from mtm_tf.augment.snomed import Release
 from mtm_tf.config.settings import Settings, read_yaml
-from mtm_tf.data.pairs import Languages
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.locations import locate
 from mtm_tf.files import checksum
+from mtm_tf.languages import Languages
 
 # Begins the role of each of `other_tests`.
 OTHER_TEST = "test_"

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
-from mtm_tf.data.dictionary import dictionary_pairs
-from mtm_tf.data.pairs import Languages, Pair
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.domain.manifest import DataFiles
-from mtm_tf.experiments.domain.workbench import BARE, PAIRS, System, Workbench
+from mtm_tf.experiments.domain.pipeline import BARE, PAIRS, DomainPipeline, System
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
 from mtm_tf.experiments.stages import Stage
+from mtm_tf.formats.dictionary import dictionary_pairs
+from mtm_tf.formats.pairs import Pair
+from mtm_tf.languages import Languages
 from mtm_tf.terminal import load_tensorflow
 
 
@@ -24,7 +25,7 @@ class TrainedRung:
     control: System
 
 
-class Ladder(Workbench):
+class Ladder(DomainPipeline):
     def __init__(self, config: LadderConfig, files: DataFiles, out: Path) -> None:
         super().__init__(files, out, config.score_test)
         self.config = config

@@ -7,15 +7,16 @@ from pathlib import Path
 from mtm_tf.augment import word_by_word
 from mtm_tf.augment.command import translate_with
 from mtm_tf.augment.lexicon import build_lexicon
-from mtm_tf.data.lexicon import Lexicon
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages, Pair
-from mtm_tf.data.vocabulary import LEXICON
-from mtm_tf.experiments.domain.workbench import System
+from mtm_tf.experiments.domain.pipeline import System
 from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder, TrainedRung
 from mtm_tf.experiments.stages import Stage
 from mtm_tf.files import write_json
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.pairs import Pair
+from mtm_tf.languages import Languages
 from mtm_tf.terminal import load_tensorflow
+from mtm_tf.text.lexicon import Lexicon
+from mtm_tf.text.vocabulary import LEXICON
 
 
 def add_best_rungs(ladder: Ladder, trained: dict[Languages, list[TrainedRung]]) -> None:
@@ -56,7 +57,7 @@ def _made_pairs(ladder: Ladder, languages: Languages, helper: System | None) -> 
     longest = ladder.config.run_config(
         ladder.config.forward_architecture, "best"
     ).cleaning.max_words
-    if languages.reverse() == word_by_word.LANGUAGES:
+    if word_by_word.has_rules(languages.reverse()):
         reverse = _lexicon(ladder, languages.reverse())
         ladder.gather("word_by_word", by_rule, [role], [reverse.key, longest])
         made["word_by_word"] = "word_by_word"

@@ -4,13 +4,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from mtm_tf.data.pairs import Languages
 from mtm_tf.evaluation.metrics import METRIC_NAMES, Score, evaluate
 from mtm_tf.evaluation.report import Plot, Report
 from mtm_tf.evaluation.tables import Table
-from mtm_tf.experiments.domain.workbench import System
+from mtm_tf.experiments.domain.pipeline import System
 from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder, TrainedRung
 from mtm_tf.experiments.locations import checksum_table
+from mtm_tf.languages import Languages
 
 _LABELS = {
     "copy": "copy the source",

@@ -7,16 +7,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mtm_tf.data.pairs import Languages
 from mtm_tf.evaluation.metrics import METRIC_NAMES, Score, evaluate
 from mtm_tf.evaluation.tables import Table
 from mtm_tf.experiments.domain.inputs import opened, print_plan
-from mtm_tf.experiments.domain.workbench import Workbench
+from mtm_tf.experiments.domain.pipeline import DomainPipeline
 from mtm_tf.experiments.eu_es_hyperparameters.config import Point, SweepConfig
 from mtm_tf.experiments.eu_es_hyperparameters.sweep import sweep
 from mtm_tf.experiments.locations import checksum_table
 from mtm_tf.experiments.sample import sample_notice
 from mtm_tf.files import write_json
+from mtm_tf.languages import Languages
 
 if TYPE_CHECKING:
     from mtm_tf.evaluation.report import Report
@@ -37,15 +37,15 @@ def run(
         print_plan(data, data_dir, config, out)
         return
     with opened(data, data_dir, out) as files:
-        bench = Workbench(files, out, config.score_test)
+        pipeline = DomainPipeline(files, out, config.score_test)
         directions = files.languages, files.languages.reverse()
         results: dict[str, Any] = {
             "synthetic": data == "sample",
-            "directions": {str(each): _search(bench, config, each, out) for each in directions},
+            "directions": {str(each): _search(pipeline, config, each, out) for each in directions},
             "checksums": files.checksums,
             "config": config.model_dump(),
         }
-        report = _report(results, bench.scored_splits)
+        report = _report(results, pipeline.scored_splits)
         write_json(out / "results.json", results)
         report.write(out)
     best = results["directions"][str(files.languages)][-1]["rows"][-1]
@@ -55,19 +55,21 @@ def run(
 
 
 def _search(
-    bench: Workbench, config: SweepConfig, languages: Languages, out: Path
+    pipeline: DomainPipeline, config: SweepConfig, languages: Languages, out: Path
 ) -> list[dict[str, Any]]:
     @cache
     def measure(point: Point) -> dict[str, Any]:
-        system = bench.train(str(languages), languages, config.run_config(point), {"general": 1.0})
+        system = pipeline.train(
+            str(languages), languages, config.run_config(point), {"general": 1.0}
+        )
         row = {
             "settings": point._asdict(),
             "model": system.stage.folder.relative_to(out).as_posix(),
             "seconds": system.stage.result["seconds"],
         }
-        for split in bench.scored_splits:
-            references = [reference for _, reference in bench.pairs(split, languages)]
-            outputs = {"": bench.translations(system, split, beam=point.beam)}
+        for split in pipeline.scored_splits:
+            references = [reference for _, reference in pipeline.pairs(split, languages)]
+            outputs = {"": pipeline.translations(system, split, beam=point.beam)}
             row[split] = {name: asdict(s) for name, s in evaluate(outputs, references)[""].items()}
         return row
 

@@ -10,9 +10,10 @@ import safetensors.numpy
 import yaml
 
 from mtm_tf.config.settings import read_yaml
-from mtm_tf.data.lines import write_lines
-from mtm_tf.data.pairs import Languages, write_pairs
 from mtm_tf.files import write_json
+from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.pairs import write_pairs
+from mtm_tf.languages import Languages
 
 _COLUMN = {"en": 0, "de": 1, "it": 2}
 _WIDTH, _POSITIONS = 32, 64

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mtm_tf.data.labelled import Example, by_label
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.sentiment.config import Method
 from mtm_tf.experiments.sentiment.systems import Model, Systems
+from mtm_tf.formats.labelled import Example, by_label
 from mtm_tf.rewards.predictions import Prediction
 
 GENERIC, ENGLISH = "generic", "english"

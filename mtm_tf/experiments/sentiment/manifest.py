@@ -9,11 +9,12 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from mtm_tf.config.settings import Settings, read_yaml
-from mtm_tf.data.labelled import Columns, Example, label_key, read_labelled
-from mtm_tf.data.lines import read_lines
-from mtm_tf.data.pairs import Languages, Pair, read_pairs
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.locations import locate
+from mtm_tf.formats.labelled import Columns, Example, label_key, read_labelled
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.pairs import Pair, read_pairs
+from mtm_tf.languages import Languages
 
 
 def _sources(value: Any) -> Any:

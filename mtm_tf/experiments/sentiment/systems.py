@@ -11,24 +11,25 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtm_tf.config.adaptation import AdaptConfig, ClassifierConfig
 from mtm_tf.data.cleaning import overlap_key
-from mtm_tf.data.labelled import Columns, Example, train_and_dev
-from mtm_tf.data.pairs import read_pairs, write_pairs
+from mtm_tf.data.held_out import train_and_dev
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.sentiment.config import Original, SentimentConfig
 from mtm_tf.experiments.sentiment.manifest import Data
 from mtm_tf.experiments.stages import Stage, Stages
 from mtm_tf.files import atomic, fingerprint
+from mtm_tf.formats.labelled import Columns, Example
+from mtm_tf.formats.pairs import read_pairs, write_pairs
 from mtm_tf.pretrained import open_model
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.pipeline import classify
 from mtm_tf.rewards.predictions import Prediction
 from mtm_tf.terminal import load_tensorflow
-from mtm_tf.training.adapt import Adaptation
-from mtm_tf.training.classifier import train_classifier
-from mtm_tf.training.run import train
+from mtm_tf.workflows.adapt import Adaptation
+from mtm_tf.workflows.train import train
+from mtm_tf.workflows.train_classifier import train_classifier
 
 if TYPE_CHECKING:
-    from mtm_tf.translator import Translator
+    from mtm_tf.translation.translator import Translator
 
 
 class Model(NamedTuple):
@@ -185,7 +186,7 @@ class Systems:
 @lru_cache(1)
 def _load_translator(location: str, language: str) -> "Translator":
     load_tensorflow()
-    from mtm_tf.translator import Translator
+    from mtm_tf.translation.translator import Translator
 
     return Translator.load(location, language)
 

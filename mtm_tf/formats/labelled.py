@@ -1,0 +1,96 @@
+"""Texts with labels, from tables, file pairs, JSON Lines and TensorFlow Datasets."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from mtm_tf.errors import MtmError
+from mtm_tf.formats.lines import read_json_lines, tidy
+from mtm_tf.formats.pairs import is_file_pair, read_file_pair
+from mtm_tf.formats.tables import file_format, read_numbered_columns
+from mtm_tf.formats.tfds import read_tfds
+
+
+class Example(NamedTuple):
+    text: str
+    label: str
+
+
+class Columns(NamedTuple):
+    text: str = "text"
+    label: str = "label"
+
+
+# A location, or `(text, label)` pairs.
+Examples: TypeAlias = str | Path | Iterable[tuple[str, Any]]
+
+
+def number(label: str) -> float | None:
+    try:
+        return value if math.isfinite(value := float(label)) else None
+    except ValueError:
+        return None
+
+
+def label_key(label: str) -> str:
+    """Equal for `Positive` and `positive`, and for `1.0` and `1`."""
+    return label.casefold() if (value := number(label)) is None else f"{value + 0:.15g}"
+
+
+def numbers(examples: Iterable[Example]) -> list[float]:
+    """A regression's labels."""
+    values = [number(label) for _, label in examples]
+    if None in values:
+        raise MtmError("In a regression every label must be a number, such as 0.5.")
+    return [value for value in values if value is not None]
+
+
+def read_labelled(source: Examples, columns: Columns = Columns()) -> list[Example]:  # noqa: B008
+    """Tidied examples, whose labels are spelled as `label_key` spells them."""
+    name = source if isinstance(source, str | Path) else "The examples"
+    examples = []
+    for place, cells in _rows(source, columns):
+        # A spreadsheet library gives NaN for an empty cell.
+        text, label = ("" if cell is None or cell != cell else tidy(str(cell)) for cell in cells)
+        if text and label:
+            examples.append(Example(text, label_key(label)))
+        elif text or label:
+            raise MtmError(f"{name}, {place}: the {'label' if text else 'text'} is missing.")
+    if not examples:
+        raise MtmError(f"{name}: no labelled texts were found.")
+    return examples
+
+
+def _rows(source: Examples, columns: Columns) -> Iterator[tuple[str, Sequence[Any]]]:
+    if not isinstance(source, str | Path):
+        for index, row in enumerate(source):
+            if isinstance(row, str | dict) or len(row) != 2:
+                raise MtmError(f"Example {index} is not a (text, label) pair.")
+            yield f"item {index}", row
+    elif (location := str(source)).startswith("tfds://"):
+        for index, record in enumerate(read_tfds(location)):
+            text, label = _fields(record, columns, location)
+            yield f"item {index}", (text.decode(), label)
+    elif is_file_pair(location):
+        yield from ((f"line {n}", row) for n, row in enumerate(read_file_pair(location), 1))
+    elif file_format(location) == ".jsonl":
+        for line, record in read_json_lines(location):
+            yield f"line {line}", _fields(record, columns, f"{location}, line {line}")
+    else:
+        yield from ((f"line {n}", row) for n, row in read_numbered_columns(location, columns))
+
+
+def _fields(record: Any, columns: Columns, place: str) -> list[Any]:
+    fields = {k.casefold(): v for k, v in record.items()} if isinstance(record, dict) else {}
+    if missing := [name for name in columns if name.casefold() not in fields]:
+        raise MtmError(f"{place}: there is no field {', '.join(missing)}.")
+    return [fields[name.casefold()] for name in columns]
+
+
+def by_label(examples: Iterable[Example]) -> dict[str, list[Example]]:
+    groups = defaultdict(list)
+    for example in examples:
+        groups[example.label].append(example)
+    return dict(sorted(groups.items()))

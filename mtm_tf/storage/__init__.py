@@ -1,0 +1,1 @@
+"""The stored forms of a translator. Opening one needs no TensorFlow and runs no code from it."""

@@ -1,0 +1,1 @@
+"""Text in, text out: `Translator`, its graph, the translation memory and other engines."""

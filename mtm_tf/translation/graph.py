@@ -1,0 +1,159 @@
+"""From texts to translations in graph operations: prepare, search, finish."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from mtm_tf.checks.quantities import quantities_of
+from mtm_tf.config.schema import SearchConfig
+from mtm_tf.models.seq2seq import Seq2Seq, Step
+from mtm_tf.search.hints import Hints, hinted
+from mtm_tf.search.hypotheses import Hypotheses, TokenRules
+from mtm_tf.search.loop import search
+from mtm_tf.storage.folder import ModelCard
+from mtm_tf.text import segments
+from mtm_tf.text.subwords import Subwords
+from mtm_tf.translation.engines import Engine
+from mtm_tf.translation.numbers import translate_keeping_numbers
+from mtm_tf.translation.outputs import Outputs
+
+# Short sources need room beyond any ratio: an abbreviation may become a phrase.
+_EXTRA_TOKENS = 10
+# A step reads all the decoder's weights, however few its rows. Greedy search has one row for each
+# sentence, so it joins batches until it has as many rows as the default beam.
+_GREEDY_BATCHES = 4
+
+
+class SearchResult(NamedTuple):
+    """A search's result, with the steps that led to it."""
+
+    source: tf.RaggedTensor  # [segments, (tokens)]
+    layout: segments.Layout
+    limits: tf.Tensor  # [segments]
+    hypotheses: Hypotheses  # [segments, n_best, ...]
+    translations: tf.Tensor  # [texts, n_best]
+
+
+@dataclass(eq=False, repr=False)
+class TextGraph:
+    model: Seq2Seq
+    subwords: Subwords
+    card: ModelCard
+    engine: Engine | None = None  # runs the search in place of TensorFlow
+
+    def __post_init__(self) -> None:
+        subwords = self.subwords
+        self.rules = TokenRules(subwords.start_id, subwords.end_id, subwords.banned, subwords.blank)
+
+    def outputs(
+        self, config: SearchConfig, texts: tf.Tensor, seed: tf.Tensor, hints: Hints | None = None
+    ) -> Outputs:
+        """The whole path. `hints` have a row for each text."""
+        # Samples must be the model's own, and a model that no longer translates has no numbers.
+        if config.sample or not config.keep_numbers or self._whole_texts or self.card.notice():
+            return self._plain_outputs(texts, seed, config, hints)
+        whole_beam = config.replace(n_best=config.beam)
+        return translate_keeping_numbers(
+            segments.sentences(texts),
+            lambda pieces, rows: self._plain_outputs(pieces, seed, whole_beam, _rows(hints, rows)),
+            quantities_of(self.card.languages),
+            config.n_best,
+        )
+
+    def prepare(
+        self, texts: tf.Tensor, config: SearchConfig
+    ) -> tuple[tf.RaggedTensor, segments.Layout]:
+        return segments.prepare(texts, self.subwords, config.max_source_tokens, self._whole_texts)
+
+    def search_texts(
+        self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None = None
+    ) -> SearchResult:
+        source, layout = self.prepare(texts, config)
+        limits = config.max_length_ratio * tf.cast(source.row_lengths(), tf.float32)
+        limits = tf.cast(limits, tf.int32) + _EXTRA_TOKENS
+        hints = _rows(hints, layout.text_of_segment())
+        if self.engine:
+            inputs = *self.subwords.pad_source(source), limits, seed
+            hypotheses = _search_outside(self.engine, config, inputs)
+        else:
+            hypotheses = self._search_in_batches(source, limits, hints, seed, config)
+        translations = segments.finish(hypotheses.tokens, hypotheses.lengths, layout, self.subwords)
+        translations.set_shape([None, config.n_best])
+        return SearchResult(source, layout, limits, hypotheses, translations)
+
+    def as_policy(self, temperature: float) -> "TextGraph":
+        """The same model, whose samples are scored by the probability of drawing them."""
+        policy = TextGraph(self.model, self.subwords, self.card)
+        policy.rules = replace(self.rules, temperature=temperature)
+        return policy
+
+    @property
+    def _whole_texts(self) -> bool:
+        return bool(self.card.purpose and self.card.purpose.whole_texts)
+
+    def _plain_outputs(
+        self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None
+    ) -> Outputs:
+        found = self.search_texts(texts, seed, config, hints)
+        scores, tokens = found.hypotheses.scores, tf.cast(found.hypotheses.lengths + 1, tf.float32)
+        is_beam = config.beam > 1 and not config.sample
+        log_probs = scores * tokens**config.length_penalty if is_beam else scores
+        sums = (segments.sum_by_text(each, found.layout) for each in (scores, log_probs, tokens))
+        return Outputs(found.translations, *sums)
+
+    def _search_in_batches(
+        self,
+        source: tf.RaggedTensor,
+        limits: tf.Tensor,
+        hints: Hints | None,
+        seed: tf.Tensor,
+        config: SearchConfig,
+    ) -> Hypotheses:
+        """Searches segments of like length together, and gives the results in the given order."""
+        order, count = tf.argsort(source.row_lengths(), stable=True), tf.size(limits)
+        longest = tf.maximum(tf.reduce_max(limits), 0)
+        size = config.batch_size * (_GREEDY_BATCHES if config == config.greedy() else 1)
+        kernel = self.model.embedding.output_kernel()
+        model_step: Callable[..., Step] = partial(self.model.step, kernel=kernel)
+
+        def search_batch(start: tf.Tensor, found: Hypotheses) -> tuple[tf.Tensor, Hypotheses]:
+            rows = order[start : start + size]
+            tokens, mask = self.subwords.pad_source(tf.gather(source, rows))
+            encoded = self.model.encode(tokens, mask)
+            step, state = model_step, self.model.initial_state(encoded)
+            if own_hints := _rows(hints, rows):
+                step, state = hinted(step, state, own_hints)
+            own_seed = tf.random.fold_in(seed, start, alg="philox")
+            batch = search(
+                step, encoded, state, mask, tf.gather(limits, rows), self.rules, config, own_seed
+            )
+            padding = [[0, 0], [0, 0], [0, longest - tf.shape(batch.tokens)[2]]]
+            batch = batch._replace(tokens=tf.pad(batch.tokens, padding))
+            found = tf.nest.map_structure(
+                lambda old, new: tf.tensor_scatter_nd_update(old, rows[:, None], new), found, batch
+            )
+            return start + size, found
+
+        shape = [count, config.n_best]
+        empty = Hypotheses(
+            tf.zeros([*shape, longest], tf.int32), tf.zeros(shape, tf.int32), tf.zeros(shape)
+        )
+        return tf.while_loop(
+            lambda start, _: start < count, search_batch, (0, empty), parallel_iterations=1
+        )[1]
+
+
+def _search_outside(engine: Engine, config: SearchConfig, inputs: tuple) -> Hypotheses:
+    types = tf.int32, tf.int32, tf.float32
+    tokens, *others = tf.numpy_function(partial(engine.search, config), inputs, types)
+    return Hypotheses(
+        tf.ensure_shape(tokens, [None, config.n_best, None]),
+        *(tf.ensure_shape(each, [None, config.n_best]) for each in others),
+    )
+
+
+def _rows(hints: Hints | None, rows: tf.Tensor) -> Hints | None:
+    return hints and Hints(*(tf.gather(each, rows) for each in hints))
