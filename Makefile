@@ -4,14 +4,17 @@ PYTHON ?= $(shell for name in python3 python3.12 python3.11; do \
 VENV ?= .venv
 EXTRAS ?= dev
 BIN = $(VENV)/bin
+# PyTorch and transformers live apart from the product. Without them, the parity tests are skipped.
+REFERENCES ?= .venv-references
 
-.PHONY: run test lint install
+.PHONY: run test lint install references
 
 run: install
 	$(BIN)/python -m mtm_tf.experiments.run --exp=eu_es_backtranslation $(ARGS)
 
 test: install
-	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
+	REFERENCE_PYTHON=$$(test -e $(REFERENCES)/installed && echo $(abspath $(REFERENCES))/bin/python) \
+		$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -21,8 +24,15 @@ lint: install
 
 install: $(VENV)/installed
 
+references: $(REFERENCES)/installed
+
 $(VENV)/installed: setup.py
 	$(if $(PYTHON),,$(error Python 3.11 or 3.12 is needed. Name it with PYTHON=/path/to/python))
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
+	touch $@
+
+$(REFERENCES)/installed: tests/reference/requirements.txt
+	$(PYTHON) -m venv $(REFERENCES)
+	$(REFERENCES)/bin/python -m pip install --quiet --requirement $<
 	touch $@

@@ -18,6 +18,8 @@ setup(
         "filelock>=3.13,<5",
         "h5py>=3.11,<4",
         "huggingface_hub>=1,<3",
+        # TensorFlow Datasets imports it without declaring it.
+        "importlib_resources>=6,<8",
         "jinja2>=3.1,<4",
         "jmespath>=1,<2",
         # keras-nlp 0.32 does not import with Keras 3.16.
@@ -41,6 +43,9 @@ setup(
         "tensorflow>=2.22.1,<2.23",
         "tensorflow-datasets>=4.9.10,<4.10",
         "tensorflow-text>=2.22,<2.23",
+        # keras-nlp's byte-pair tokenizer fails with 1.0.
+        "tokenizers>=0.22,<1",
+        "wrapt>=1.14,<3",
         "xlsxwriter>=3.2,<4",
     ],
     extras_require={
@@ -57,8 +62,8 @@ setup(
             "types-PyYAML>=6,<7",
             "types-requests>=2.32,<3",
         ],
-        # For the tests against transformers, which are skipped without it.
-        "parity": ["torch==2.13.0", "transformers>=5,<6"],
+        # CUDA, cuDNN and NCCL.
+        "gpu": ["tensorflow[and-cuda]>=2.22.1,<2.23"],
     },
     entry_points={"console_scripts": ["mtm = mtm_tf.cli.main:main"]},
 )

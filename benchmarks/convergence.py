@@ -13,8 +13,8 @@ from race import Contender, Setup, rows
 from training import Batch, Workload, config_of, contender, prepare_workload
 
 from mtm_tf.formats.lines import chunks
-from mtm_tf.terminal import say
-from mtm_tf.training.optimizers import learning_rate
+from mtm_tf.messages import say
+from mtm_tf.training.schedules import WarmupDecay
 
 CHRF = 20
 _TURN, _MOST_UPDATES = 50, 1000
@@ -31,7 +31,7 @@ def measure(setup: Setup) -> Iterator[list[str]]:
             exact = config.replace(training={"precision": "float32"})
             others.append(contender("mtm_tf", exact, workload, setup))
             others[-1].variant = "float32"
-        rates = [learning_rate(config.training, step + 1) for step in range(_MOST_UPDATES)]
+        rates = [float(WarmupDecay.of(config.training)(step)) for step in range(_MOST_UPDATES)]
         _train(f"{name}, cpu", [ours, *others], rates, workload)
         for other in others:
             yield from rows(f"Time to {CHRF} chrF", "s", ours, other, _updates_and_scores)

@@ -16,7 +16,7 @@ import translation
 from race import COLUMNS, Setup
 
 from mtm_tf.evaluation.tables import Table
-from mtm_tf.terminal import say
+from mtm_tf.messages import say
 
 _MODULES = training, convergence, translation, policy, rewards, growth
 PATHS = {module.__name__: module for module in _MODULES}

@@ -8,15 +8,15 @@ import numpy as np
 from race import Contender, Setup, dealt, race, rows
 
 from mtm_tf.config.schema import RunConfig, preset
-from mtm_tf.data.batches import training_batches
 from mtm_tf.data.prepare import Corpus, prepare_data
+from mtm_tf.data.stream import training_batches
 from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import Pair
 from mtm_tf.languages import Languages
 from mtm_tf.models import build_model
 from mtm_tf.text.subwords import Subwords
-from mtm_tf.training.optimizers import learning_rate
 from mtm_tf.training.precision import fastest_precision
+from mtm_tf.training.schedules import WarmupDecay
 
 Batch = list[tuple[list[int], list[int]]]
 
@@ -47,7 +47,7 @@ def measure(setup: Setup) -> Iterator[list[str]]:
     for case, (architecture, changes, count) in MODELS.items():
         config = config_of(architecture, changes)
         hands = {how: dealt(each, count, setup.repeats) for how, each in workload.batches.items()}
-        rates = [learning_rate(config.training, step + 1) for step in range(count)]
+        rates = [float(WarmupDecay.of(config.training)(step)) for step in range(count)]
         rounds = [
             {case: {"rates": rates, **{how: each[index] for how, each in hands.items()}}}
             for index in range(setup.repeats)

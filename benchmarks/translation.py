@@ -132,6 +132,6 @@ def _plain_pairs(translator: Translator, setup: Setup) -> list[tuple[str, str]]:
         list(read_lines(setup.data / "de_en/ntrex" / NEWS[language]))
         for language in translator.card.languages
     )
-    _, layout = translator.prepare(tf.constant(sources), translator.card.search)
+    _, layout = translator.graph.prepare(tf.constant(sources), translator.card.search)
     is_plain = [sum(map(bool, pieces)) == 1 for pieces in layout.pieces.to_list()]
     return [pair for *pair, plain in zip(sources, targets, is_plain, strict=True) if plain]

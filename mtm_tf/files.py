@@ -61,12 +61,16 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
+    return parse_json(path.read_bytes(), path)
+
+
+def parse_json(content: bytes, origin: str | Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(content)
     except ValueError as error:
-        raise MtmError(f"{path} is not valid JSON: {error}") from None
+        raise MtmError(f"{origin} is not valid JSON: {error}") from None
     except RecursionError:
-        raise too_deep(path) from None
+        raise too_deep(origin) from None
 
 
 def private_folder(path: Path) -> Path:

@@ -1,11 +1,11 @@
 import gc
 import os
+from functools import cache
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # Tests run in two processes, and their models are too small to gain from threads.
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 
-import keras
 import pytest
 
 import mtm_tf
@@ -14,8 +14,9 @@ from mtm_tf.experiments.sample.clinic import write_sample
 from mtm_tf.formats.pairs import read_pairs
 from mtm_tf.languages import Languages
 from mtm_tf.models import build_model
-from mtm_tf.storage.folder import ModelCard
+from mtm_tf.storage.card import ModelCard
 from mtm_tf.text.subwords import Subwords
+from tests.reference.client import Reference
 from tests.tiny import MODELS, tiny_config
 
 # Tracing makes many objects, and each collection would visit all of TensorFlow's too.
@@ -46,9 +47,8 @@ def subwords(pairs):
 @pytest.fixture(scope="session", params=["transformer", "gru", "lstm"])
 def random_translator(request, subwords):
     """Untrained, so it does whatever the search and the text handling allow."""
-    keras.utils.set_random_seed(0)
     card = ModelCard(source_lang="eu", target_lang="es", model=MODELS[request.param])
-    return mtm_tf.Translator(build_model(card.model, subwords.size), subwords, card)
+    return mtm_tf.Translator(build_model(card.model, subwords.size, seed=0), subwords, card)
 
 
 @pytest.fixture(scope="session")
@@ -72,6 +72,19 @@ def translator(trained_run):
 
 
 @pytest.fixture(scope="session")
-def transformers():
-    pytest.importorskip("torch")
-    return pytest.importorskip("transformers")
+def reference():
+    if not (python := os.environ.get("REFERENCE_PYTHON")):
+        assert not os.environ.get("CI"), "CI must run the tests against transformers."
+        pytest.skip("Run make references first.")
+    yield (reference := Reference(python))
+    reference.close()
+
+
+@pytest.fixture(scope="session")
+def random_classifier(reference, tmp_path_factory):
+    @cache
+    def write(kind, labels=3, with_head=True):
+        reference.write_classifier(folder := tmp_path_factory.mktemp(kind), kind, labels, with_head)
+        return folder
+
+    return write

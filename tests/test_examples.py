@@ -27,7 +27,7 @@ from tests.rewards.test_service import server  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
 GUIDES = "adapting", "classifying", "domain", "training", "translating", "checking", "serving"
-PAGES = ["README.md", *(f"docs/{name}.md" for name in (*GUIDES, "pretrained"))]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in (*GUIDES, "pretrained", "keras"))]
 STAND_INS = {
     "hf://google/flan-t5-small": "runs/de-en",
     "hf://Helsinki-NLP/opus-mt-eu-es": "runs/eu-es",
@@ -145,6 +145,9 @@ def test_the_examples_run(page, reader, monkeypatch):
     for name, stand_in in STAND_INS.items():
         text = text.replace(name, stand_in)
     blocks = re.findall(r"```(sh|python|yaml)\n(.*?)```", text, re.DOTALL)
+    if page == "docs/keras.md":
+        # Its first example runs on two devices, in tests/training/two_devices.py.
+        del blocks[0]
     assert blocks
     for language, code in blocks:
         # Each example stands alone, so it starts without what it will make.

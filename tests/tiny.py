@@ -1,6 +1,9 @@
 """Models small enough to test exhaustively."""
 
 from mtm_tf.config.schema import RecurrentConfig, RunConfig, TransformerConfig, preset
+from mtm_tf.models import build_model
+from mtm_tf.training.likelihood import LikelihoodTrainer
+from mtm_tf.training.optimizers import build_optimizer
 
 _TRANSFORMER = TransformerConfig(
     width=16, feed_forward=24, heads=2, encoder_layers=1, decoder_layers=2
@@ -24,12 +27,9 @@ def tiny_config(name="gru", dropout=0.0, **training):
     return RunConfig.resolve(preset(model.architecture, "tiny"), changes)
 
 
-def randomise(model):
-    """Fresh biases and norms are 0 and 1, which would hide a wrong mapping."""
-    import torch
-
-    torch.manual_seed(0)
-    for name, weight in model.state_dict().items():
-        if "embed_positions" not in name:
-            weight.normal_(0.0, 1.0 if "norm.weight" in name else 0.3)
-    return model
+def compiled_trainer(config, vocabulary_size, start_id):
+    training = config.training
+    model = build_model(config.model, vocabulary_size, seed=config.seed, dtype=training.precision)
+    trainer = LikelihoodTrainer(model, start_id, training.label_smoothing, training.accumulation)
+    trainer.compile(build_optimizer(training))
+    return trainer

@@ -5,19 +5,21 @@ from pathlib import Path
 import tensorflow as tf
 from harness import read_job, time_training
 
+from mtm_tf import Translator
 from mtm_tf.config.schema import RunConfig, SearchConfig
 from mtm_tf.data.batches import BATCH_SPEC, Batch, pad_batch
+from mtm_tf.languages import Languages
 from mtm_tf.search.hypotheses import Hypotheses, TokenRules
 from mtm_tf.search.loop import search
 from mtm_tf.text.subwords import Subwords
 from mtm_tf.text.vocabulary import Vocabulary
-from mtm_tf.training.distribution import default_strategy, distributed
-from mtm_tf.training.supervised import build_trainer
+from mtm_tf.training.optimizers import build_optimizer
 
 job = read_job()
 subwords = Subwords(Vocabulary(Path(job["subwords"]).read_bytes()))
-trainer = build_trainer(RunConfig.resolve(job["config"]), subwords)
-step = distributed(trainer.train_step, default_strategy(), BATCH_SPEC)
+config = RunConfig.resolve(job["config"])
+trainer = Translator.untrained(config, subwords, Languages("eu", "es"))
+trainer.compile(build_optimizer(config.training))
 
 
 def collate(sources: list[list[int]], targets: list[list[int]]) -> Batch:
@@ -27,7 +29,7 @@ def collate(sources: list[list[int]], targets: list[list[int]]) -> Batch:
 
 def update(batch: Batch, rate: float) -> float:
     trainer.optimizer.learning_rate = rate
-    return float(step(batch)["loss"])
+    return trainer.train_on_batch(batch)
 
 
 @tf.function(input_signature=[BATCH_SPEC], autograph=False)

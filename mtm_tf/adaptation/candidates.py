@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import tensorflow as tf
 
+from mtm_tf.objectives import Samples
 from mtm_tf.training.losses import policy_log_probs
 from mtm_tf.translation.graph import SearchResult, TextGraph
 
@@ -26,20 +27,33 @@ class Candidates(NamedTuple):
     weights: tf.Tensor  # [G, K]
 
     @classmethod
-    def of(cls, found: SearchResult, translator: TextGraph) -> Self:
+    def of(cls, found: SearchResult, graph: TextGraph) -> Self:
         tokens, lengths, log_probs = found.hypotheses
         real = tf.sequence_mask(lengths, tf.shape(tokens)[2])
-        end_id = translator.subwords.end_id
+        end_id = graph.subwords.end_id
         tokens = tf.where(real, tokens, end_id)[:, :, : tf.reduce_max(lengths)]
         return cls(
             tf.cast(found.layout.text_of_segment(), tf.int32),
-            *translator.subwords.pad_source(found.source),
+            *graph.subwords.pad_source(found.source),
             found.limits,
             tf.pad(tokens, [[0, 0], [0, 0], [0, 1]], constant_values=end_id),
             lengths + 1,
             log_probs,
             tf.ones_like(log_probs),
         )
+
+    @classmethod
+    def weightless(cls) -> Self:
+        """One segment that teaches nothing, so that a worker without any can join an update."""
+        token, one = tf.zeros([1, 1], tf.int32), tf.ones([1, 1], tf.int32)
+        nothing = tf.zeros([1, 1])
+        return cls(token[0], token, one > 0, one[0], token[None], one, nothing, nothing)
+
+    def as_samples(self, rewards: np.ndarray) -> Samples:
+        """What an objective needs, from the rewards `[texts, K]`."""
+        differing = self.by_text((~self.same()).astype("int32"), len(rewards))
+        log_probs = self.by_text(self.log_probs, len(rewards))
+        return Samples(rewards, log_probs, first_of_its_kind(differing == 0))
 
     def by_text(self, values: np.ndarray, texts: int) -> np.ndarray:
         """Adds up the values of each text's segments."""
@@ -56,24 +70,26 @@ class Candidates(NamedTuple):
         same = self.same()
         merged = np.einsum("gjk,gk->gj", same, weights) * first_of_its_kind(same)
         merged = np.where(np.abs(merged) > _NEGLIGIBLE, merged, 0).astype("float32")
-        rows = np.flatnonzero(merged.any(axis=1)) if merged.any() else [0]
+        if not merged.any():
+            return self.weightless()
+        rows = np.flatnonzero(merged.any(axis=1))
         return type(self)(*(tf.gather(each, rows) for each in self._replace(weights=merged)))
 
-    def rescore(self, translator: TextGraph) -> tf.Tensor:
+    def rescore(self, graph: TextGraph) -> tf.Tensor:
         """The log-probabilities, `[G, K]`, of the candidates with a weight. Others get 0."""
         # One is always taken, since a model cannot decode an empty batch.
         wanted = tf.tensor_scatter_nd_update(self.weights != 0, [[0, 0]], [True])
         places = tf.cast(tf.where(wanted), tf.int32)
         rows = places[:, 0]
-        encoded = translator.model.encode(self.source, self.source_mask)
+        encoded = graph.model.encode(self.source, self.source_mask)
         mask = tf.sequence_mask(tf.gather_nd(self.lengths, places))
         log_probs = policy_log_probs(
-            translator.model,
+            graph.model,
             tf.nest.map_structure(lambda tensor: tf.gather(tensor, rows), encoded),
             tf.gather_nd(self.tokens, places)[:, : tf.shape(mask)[1]],
             mask,
             tf.gather(self.limits, rows),
-            translator.rules,
+            graph.rules,
         )
         return tf.scatter_nd(places, log_probs, tf.shape(self.weights))
 

@@ -12,7 +12,7 @@ from mtm_tf.rewards.predictions import Classifier, top_label
 from mtm_tf.rewards.tasks import Task
 from mtm_tf.text.links import without_links
 
-# The merit of a model that must not be returned. Scores are never negative.
+# The selection score of a model that must not be returned. Scores are never negative.
 BARRED = -1.0
 _MORE_LOOPS_TOLERATED = 0.2
 _WORD = re.compile(r"\w+")
@@ -32,7 +32,7 @@ class DevScorer:
         self._classifier, self._task, self._config = classifier, task, config
 
     def scores(self, translations: Sequence[str]) -> dict[str, float]:
-        """`merit` ranks the models: it is the task's score, unless the guard bars the model."""
+        """`selection_score` ranks the models: the task's score, unless the guard bars the model."""
         shown = list(map(without_links, translations))
         predictions = self._classifier(shown)
         score = label_score(self._task, predictions, self._gold)
@@ -48,7 +48,7 @@ class DevScorer:
         )
         return {
             metric_name(self._task): score,
-            "merit": BARRED if degenerate and self._config.guard else score,
+            "selection_score": BARRED if degenerate and self._config.guard else score,
             "drift_chrf": drift,
             "distinct_outputs": len(set(translations)),
             "loops": loops,

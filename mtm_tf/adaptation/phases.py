@@ -1,38 +1,43 @@
 """An adaptation's two phases, the warm start and the policy gradient, and the choice among them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+import keras
 import numpy as np
 import tensorflow as tf
 
+from mtm_tf import objectives
+from mtm_tf.adaptation.anchor import Anchor
+from mtm_tf.adaptation.budget import CallBudget
 from mtm_tf.adaptation.guard import DevScorer
+from mtm_tf.adaptation.job import Adaptation
 from mtm_tf.adaptation.policy import PolicyTrainer
 from mtm_tf.adaptation.warm_start import WarmStart
 from mtm_tf.config.adaptation import EpochTraining
-from mtm_tf.data.batches import BATCH_SPEC
-from mtm_tf.data.epochs import labelled_batches
+from mtm_tf.data.batches import Position
+from mtm_tf.data.labelled import labelled_stream
+from mtm_tf.devices import announce_devices
 from mtm_tf.evaluation.labels import metric_name
-from mtm_tf.formats.labelled import Example
+from mtm_tf.messages import say, warn
 from mtm_tf.models import build_model
+from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.rewards.meter import MeteredClassifier
-from mtm_tf.rewards.reward import Reward
+from mtm_tf.rewards.reward import ClassifierReward
 from mtm_tf.rewards.tasks import Classification, infer_task
-from mtm_tf.storage.folder import AdaptedTo, ModelCard, ModelFolder, Weights
-from mtm_tf.terminal import say
+from mtm_tf.storage.card import AdaptedTo, ModelCard
+from mtm_tf.storage.folder import ModelFolder
+from mtm_tf.storage.tensors import Weights
 from mtm_tf.text.links import without_links
 from mtm_tf.training.checkpoints import Checkpoints
-from mtm_tf.training.distribution import default_strategy, distributed
-from mtm_tf.training.likelihood import LikelihoodTrainer
-from mtm_tf.training.loop import TrainingLoop, tensorboard
-from mtm_tf.training.optimizers import build_optimizer
+from mtm_tf.training.distribution import default_strategy
+from mtm_tf.training.loop import Logs
+from mtm_tf.training.resumable import ResumableFit
 from mtm_tf.training.trainer import Trainer
+from mtm_tf.translation.graph import TextGraph
 from mtm_tf.translation.translator import Translator
-
-if TYPE_CHECKING:
-    from mtm_tf.workflows.adapt import Adaptation
 
 _TEXTS_FOR_KL = 8
 
@@ -43,171 +48,187 @@ class _Outcome(NamedTuple):
     phase: str
     card: ModelCard
     weights: Weights
-    scores: dict[str, float]
+    scores: Logs
 
 
-def adapt_in_phases(
-    job: "Adaptation", meter: MeteredClassifier, out: Path, strategy: tf.distribute.Strategy | None
-) -> dict[str, Any]:
-    """Writes the chosen model to `out`, and gives the run's summary."""
-    phases, config = _Phases(job, meter, out, strategy or default_strategy()), job.config
-    best, whole_texts = phases.start, config.whole_texts
+class Phases:
+    """Scores the starting model as it is made."""
 
-    def improves(outcome: _Outcome | None) -> bool:
-        if outcome is None:
-            return False
-        # Unguarded, the starting model is not in the running.
-        bare = best is phases.start and not config.guard
-        return bare or outcome.scores["merit"] > max(best.scores["merit"], 0)
-
-    if config.warm_start.epochs:
-        if improves(outcome := phases.warm_start()) and outcome:
-            best = outcome
-            phases.save("warm_start", best)
-        else:
-            # The model is still a translator of sentences.
-            whole_texts = False
-    if config.policy.epochs and not phases.capped:
-        outcome = phases.policy_gradient(best.weights, whole_texts)
-        best = outcome if improves(outcome) and outcome else best
-    phases.save("model", best)
-
-    metric = metric_name(phases.task)
-    before, after = phases.start.scores[metric], best.scores[metric]
-    if best is phases.start:
-        say(f"Nothing beat the starting model's dev {metric} of {before:.1f}, so it is returned.")
-    else:
-        say(f"Dev {metric} went from {before:.1f} to {after:.1f}, in {meter.calls:,} calls.")
-    if phases.capped:
-        say("The cap on calls ended the run. The same command with a higher cap goes on.")
-    return {
-        "chosen": {"phase": best.phase, **best.scores},
-        "start": phases.start.scores,
-        "calls": meter.calls,
-        "capped": phases.capped,
-        "history": phases.history,
-    }
-
-
-class _Phases:
     def __init__(
         self,
-        job: "Adaptation",
+        job: Adaptation,
         meter: MeteredClassifier,
         out: Path,
-        strategy: tf.distribute.Strategy,
+        strategy: tf.distribute.Strategy | None,
+        callbacks: Sequence[keras.callbacks.Callback],
     ) -> None:
-        self._job, self._meter, self._out, self._strategy = job, meter, out, strategy
-        self.history: dict[str, list[dict[str, float]]] = {}
-        self.capped = False
+        self._job, self._meter, self._out, self._callbacks = job, meter, out, callbacks
+        self._strategy = strategy or default_strategy()
+        announce_devices(self._strategy)
+        self._history: dict[str, list[Logs]] = {}
+        self._capped = False
 
-        self._frozen = Translator.from_folder(job.start)
+        self._frozen = Translator.from_source(job.start)
         self._card = job.start.card.replace(search={**job.config.search, "n_best": 1})
         self._dev_texts = [text for text, _ in job.dev]
         translations = self._frozen.translate(self._dev_texts, **dict(self._card.search))
         # A label's own name is the likeliest text to make a classifier say that label.
         answers = meter([*map(without_links, translations), *job.label_names()])
-        self.task = infer_task(job.train + job.dev, answers)
-        self._judge = DevScorer(job.dev, translations, meter, self.task, job.config)
-        # Training always leaves enough calls to score what it has trained.
-        self._reward = Reward(partial(meter, reserve=len(job.dev)), self.task)
+        self._reward = ClassifierReward(meter)
+        self._task = self._reward.task = infer_task(job.train + job.dev, answers)
+        self._scorer = DevScorer(job.dev, translations, meter, self._task, job.config)
         weights = self._frozen.model.get_named_weights()
-        self.start = _Outcome("start", self._card, weights, self._judge.scores(translations))
+        self._start = _Outcome("start", self._card, weights, self._scorer.scores(translations))
 
-    def warm_start(self) -> _Outcome | None:
-        config = self._job.config.warm_start
-        translator = self._trainee(self.start.weights, self._job.config.whole_texts)
-        warm = WarmStart(translator, self._reward, self._job.train, config)
-        with self._strategy.scope():
-            trainer = LikelihoodTrainer(
-                translator.model,
-                translator.subwords.start_id,
-                accumulation=config.accumulation,
-                seed=self._job.config.seed,
-            )
-        update = distributed(trainer.train_step, self._strategy, BATCH_SPEC)
+    def run(self) -> dict[str, Any]:
+        """Writes the chosen model, and gives the run's summary."""
+        config = self._job.config
+        best, whole_texts = self._start, config.whole_texts
+        if config.warm_start.epochs:
+            best = self._better(best, self._warm_start())
+            if best is self._start:
+                # The model is still a translator of sentences.
+                whole_texts = False
+            else:
+                self._save("warm_start", best)
+        if config.policy.epochs and not self._capped:
+            best = self._better(best, self._policy_gradient(best.weights, whole_texts))
+        self._save("model", best)
+        self._report(best)
+        return {
+            "chosen": {"phase": best.phase, **best.scores},
+            "start": self._start.scores,
+            "calls": self._meter.calls,
+            "capped": self._capped,
+            "history": self._history,
+        }
 
-        def step(examples: Sequence[Example]) -> Mapping[str, Any]:
-            batch = warm.batch(examples)
-            return update(batch) if len(batch.source) else {"loss": 0.0}
+    def _better(self, best: _Outcome, other: _Outcome | None) -> _Outcome:
+        if other is None:
+            return best
+        if best is self._start and not self._job.config.guard:
+            # Unguarded, the starting model is not in the running.
+            return other
+        to_beat = max(best.scores["selection_score"], 0)
+        return other if other.scores["selection_score"] > to_beat else best
 
-        return self._run("warm_start", config, translator, trainer, step, dict)
+    def _warm_start(self) -> _Outcome | None:
+        job, config = self._job, self._job.config.warm_start
+        translator = self._trainee(self._start.weights, job.config.whole_texts)
 
-    def policy_gradient(self, weights: Weights, whole_texts: bool) -> _Outcome | None:
-        config, translator = self._job.config.policy, self._trainee(weights, whole_texts)
-        start = Translator(self._frozen.model, translator.subwords, translator.card)
-        reward = (lambda texts, _: np.ones(len(texts))) if config.constant_reward else self._reward
-        with self._strategy.scope():
-            trainer = PolicyTrainer(translator, reward, config, start, self._job.config.seed)
+        def reward(phrases: Sequence[str], label: str) -> np.ndarray:
+            # The search for phrases leaves enough calls to score the model that learns them.
+            with self._meter.reserving(len(job.dev)):
+                return self._reward(phrases, phrases, [label] * len(phrases))
 
-        def divergence() -> dict[str, float]:
-            return {"kl": trainer.kl_from_start(self._dev_texts[:_TEXTS_FOR_KL])}
-
-        def step(examples: Sequence[Example]) -> Mapping[str, Any]:
-            texts, labels = zip(*examples, strict=True)
-            return trainer.train_step((texts, labels))
-
-        return self._run("policy", config, translator, trainer, step, divergence)
-
-    def save(self, name: str, outcome: _Outcome) -> None:
-        vocabulary = self._frozen.subwords.vocabulary
-        ModelFolder.write(self._out / name, outcome.card, outcome.weights, vocabulary)
-
-    @cached_property
-    def _model(self) -> Any:
-        config = self._card.model.replace(dropout=self._job.config.warm_start.dropout)
-        with self._strategy.scope():
-            model = build_model(config, self._frozen.subwords.size)
-        model.embedding.trainable = self._job.config.train_embeddings
-        return model
-
-    def _trainee(self, weights: Weights, whole_texts: bool) -> Translator:
-        self._model.set_named_weights(weights)
-        purpose = AdaptedTo(
-            classifier=self._meter.name, labels=self.task.labels, whole_texts=whole_texts
+        warm = WarmStart(translator, reward, self._task, job.train, config)
+        stream = partial(self._stream(config), shown_as=warm.as_pair)
+        return self._fit(
+            "warm_start", config, translator, translator, lambda at: warm.tokenized(stream(at))
         )
-        card = self._card.model_copy(update={"purpose": purpose})
-        return Translator(self._model, self._frozen.subwords, card)
 
-    def _run(
+    def _policy_gradient(self, weights: Weights, whole_texts: bool) -> _Outcome | None:
+        config, translator = self._job.config.policy, self._trainee(weights, whole_texts)
+        trainer = PolicyTrainer(
+            translator,
+            _constant_reward if config.constant_reward else self._reward,
+            objectives.named(config.objective, config.alpha),
+            config.k,
+            temperature=config.temperature,
+            anchor=config.anchor,
+            anchor_weight=config.anchor_weight,
+            start=self._frozen,
+            accumulation=config.accumulation,
+            seed=self._job.config.seed,
+        )
+        start = TextGraph(self._frozen.model, translator.subwords, translator.card)
+        anchor = trainer.anchor or Anchor(start.as_policy(config.temperature))
+        texts = self._dev_texts[:_TEXTS_FOR_KL]
+
+        def divergence() -> Logs:
+            candidates, _ = trainer.sample(texts)
+            return {"kl": float(anchor.log_ratios(candidates, len(texts)).mean())}
+
+        return self._fit("policy", config, translator, trainer, self._stream(config), divergence)
+
+    def _fit(
         self,
         phase: str,
         config: EpochTraining,
         translator: Translator,
         trainer: Trainer,
-        step: Callable[[Any], Mapping[str, Any]],
-        more_scores: Callable[[], dict[str, float]],
+        batches_from: Callable[[Position], tf.data.Dataset],
+        more_scores: Callable[[], Logs] | None = None,
     ) -> _Outcome | None:
-        job, schedule = self._job, config.schedule(len(self._job.train))
-        with self._strategy.scope():
-            trainer.compile(build_optimizer(schedule))
+        def score() -> Logs:
+            scores = self._scorer.scores(translator.translate(self._dev_texts))
+            return {**scores, **(more_scores() if more_scores else {}), "calls": self._meter.calls}
 
-        def score(_: Weights) -> dict[str, float]:
-            scores = self._judge.scores(translator.translate(self._dev_texts))
-            return {**scores, **more_scores(), "calls": self._meter.calls}
-
-        balanced = isinstance(self.task, Classification)
-        # The phases must not draw the same batches.
-        seed = job.config.seed + (len(self.history) << 31)
-        loop = TrainingLoop(
+        # Training always leaves enough calls to score what it has trained.
+        budget = CallBudget(self._reward, self._meter.max_calls, reserve=len(self._job.dev))
+        run = ResumableFit(
             trainer=trainer,
-            step=step,
-            batches_from=partial(
-                labelled_batches, job.train, config.texts_per_step, balanced, seed
-            ),
+            config=config.schedule(len(self._job.train)),
+            batches_from=batches_from,
             score=score,
-            metric="merit",
+            metric="selection_score",
             checkpoints=Checkpoints(self._out / "checkpoints" / phase),
-            config=schedule,
+            tensorboard=self._out / "tensorboard" / phase,
+            settings=self._job.config,
+            callbacks=self._callbacks,
+            before_scoring=[budget],
         )
-        say(f"{phase.replace('_', ' ').capitalize()}: {schedule.steps} steps.")
-        with tensorboard(self._out / "tensorboard" / phase, job.config):
-            state = loop.run()
-        self.history[phase], self.capped = state.history, not loop.is_finished(state)
+        say(f"{phase.replace('_', ' ').capitalize()}: {run.config.steps} steps.")
+        state = run.run()
+        self._history[phase], self._capped = state.history, budget.spent
         if not state.history:
             return None
-        scores = max(state.history, key=lambda entry: entry["merit"])
+        scores = max(state.history, key=lambda entry: entry["selection_score"])
         # Drift is from this run's start, which may itself have been adapted.
         earlier = self._card.purpose.drift_chrf if self._card.purpose else 100
         card = translator.card.replace(purpose={"drift_chrf": min(scores["drift_chrf"], earlier)})
-        return _Outcome(phase, card, loop.best_weights(state), scores)
+        return _Outcome(phase, card, run.best_weights(state), scores)
+
+    def _stream(self, config: EpochTraining) -> Callable[..., tf.data.Dataset]:
+        balanced = isinstance(self._task, Classification)
+        # The phases must not draw the same batches.
+        seed = self._job.config.seed + (len(self._history) << 31)
+        return partial(labelled_stream, self._job.train, config.texts_per_step, balanced, seed)
+
+    @cached_property
+    def _model(self) -> Seq2Seq:
+        config = self._card.model.replace(dropout=self._job.config.warm_start.dropout)
+        with self._strategy.scope():
+            model = build_model(config, self._frozen.subwords.size, seed=0)
+        model.embedding.trainable = self._job.config.train_embeddings
+        return model
+
+    def _trainee(self, weights: Weights, whole_texts: bool) -> Translator:
+        config = self._job.config
+        self._model.set_named_weights(weights)
+        purpose = AdaptedTo(
+            classifier=self._meter.name, labels=self._task.labels, whole_texts=whole_texts
+        )
+        card = self._card.model_copy(update={"purpose": purpose})
+        options = {"accumulation": config.warm_start.accumulation, "seed": config.seed}
+        return Translator(self._model, self._frozen.subwords, card, None, **options)
+
+    def _save(self, name: str, outcome: _Outcome) -> None:
+        vocabulary = self._frozen.subwords.vocabulary
+        ModelFolder.write(self._out / name, outcome.card, outcome.weights, vocabulary)
+
+    def _report(self, best: _Outcome) -> None:
+        metric, calls = metric_name(self._task), self._meter.calls
+        before, after = self._start.scores[metric], best.scores[metric]
+        if best is self._start:
+            warn(
+                f"Nothing beat the starting model's dev {metric}, {before:.1f}, so it is returned."
+            )
+        else:
+            say(f"Dev {metric} went from {before:.1f} to {after:.1f}, in {calls:,} calls.")
+        if self._capped:
+            warn("The cap on calls ended the run. The same command with a higher cap goes on.")
+
+
+def _constant_reward(sources: list[str], translations: list[str], targets: list[Any]) -> np.ndarray:
+    return np.ones(len(translations))

@@ -5,7 +5,7 @@ thousands of calls. Asking the classifier about single words finds such phrases 
 """
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -17,7 +17,7 @@ from mtm_tf.data.batches import BATCH_SPEC, Batch, pad_batch
 from mtm_tf.errors import BudgetSpent, MtmError
 from mtm_tf.formats.labelled import Example, number
 from mtm_tf.formats.lines import chunks
-from mtm_tf.rewards.reward import Reward
+from mtm_tf.rewards.tasks import Task
 from mtm_tf.training.losses import shifted
 from mtm_tf.translation.translator import Translator
 
@@ -29,16 +29,21 @@ _GOOD_ENOUGH = 0.9
 
 
 class WarmStart:
-    """Finds an output for each label, and readies `translator` to learn them from `batch`."""
+    """Finds an output for each label, and readies `translator` to learn them.
+
+    `reward` scores phrases for a label.
+    """
 
     def __init__(
         self,
         translator: Translator,
-        reward: Reward,
+        reward: Callable[[Sequence[str], str], np.ndarray],
+        task: Task,
         examples: Sequence[Example],
         config: WarmStartConfig,
     ) -> None:
         self._translator, self._reward, self._config = translator, reward, config
+        self._task = task
         texts = tf.TensorSpec([None], tf.string)
         self._pairs = tf.function(self._pair_up, input_signature=[texts] * 2, autograph=False)
         self._scores = tf.function(self._log_probs, input_signature=[BATCH_SPEC], autograph=False)
@@ -48,10 +53,15 @@ class WarmStart:
         self._outputs = {label: self._rewarded_phrase(label, words) for label in words}
         self._fit_output_bias(shuffled[:_TEXTS_FOR_BIAS])
 
-    def batch(self, examples: Sequence[Example]) -> Batch:
-        """Each segment of the texts, with the output for its text's label."""
-        targets = [self._outputs[self._reward.task.nearest_label(label)] for _, label in examples]
-        return self._pairs([text for text, _ in examples], targets)[0]
+    def as_pair(self, example: Example) -> tuple[str, str]:
+        """The text, and the output for its label."""
+        return example.text, self._outputs[self._task.nearest_label(example.label)]
+
+    def tokenized(self, stream: tf.data.Dataset) -> tf.data.Dataset:
+        """From batches of those pairs to each segment of the texts with its text's output."""
+        batches = stream.map(lambda pairs, position: (self._pairs(*pairs)[0], position))
+        # A batch of nothing but links and symbols has no segment.
+        return batches.filter(lambda batch, _: tf.shape(batch.source)[0] > 0)
 
     def _favoured_words(self, examples: Sequence[Example]) -> dict[str, list[list[str]]]:
         """For each label, its name and the words that best open its translations, round by round.
@@ -59,7 +69,7 @@ class WarmStart:
         The model learns to say those with the least change. They are words of its vocabulary, so
         a name in users' text cannot become one of its answers.
         """
-        subwords, task = self._translator.subwords, self._reward.task
+        subwords, task = self._translator.subwords, self._task
         words, openings, labels = subwords.words(), [], []
         for part in chunks(examples, _BATCH_TEXTS):
             batch, text_of_row = self._pairs([text for text, _ in part], [""] * len(part))
@@ -76,9 +86,9 @@ class WarmStart:
             order = np.argsort(-scores[np.array(labels) == label].sum(axis=0))
             ranked = np.array(list(words.values()))[order].tolist()
             (name,) = subwords.decode(subwords.encode_target(tf.constant([label]))).numpy()
-            names = [label] * (name.decode() == label and number(label) is None)
+            can_say_the_name = name.decode() == label and number(label) is None
             first, *others = chunks(ranked, max(self._config.probes // len(task.labels), 1))
-            return [first + names, *others[: WORD_ROUNDS - 1]]
+            return [[*first, label] if can_say_the_name else first, *others[: WORD_ROUNDS - 1]]
 
         return {label: favoured(label) for label in task.labels}
 
@@ -88,9 +98,7 @@ class WarmStart:
 
         def ask(phrases: Sequence[str]) -> None:
             if max(rewards.values(), default=0) < _GOOD_ENOUGH:
-                rewards.update(
-                    zip(phrases, self._reward(phrases, [label] * len(phrases)), strict=True)
-                )
+                rewards.update(zip(phrases, self._reward(phrases, label), strict=True))
 
         first, *further = favoured[label]
         ask(list(chain(first, *(rounds[0] for rounds in favoured.values()))))
@@ -109,7 +117,8 @@ class WarmStart:
 
         Left to the gradient, that one large change would disturb every layer.
         """
-        batches = [self.batch(part) for part in chunks(examples, _BATCH_TEXTS)]
+        parts = chunks(map(self.as_pair, examples), _BATCH_TEXTS)
+        batches = [self._pairs(*map(list, zip(*part, strict=True)))[0] for part in parts]
         if not (batches := [batch for batch in batches if len(batch.source)]):
             return
         gold = np.concatenate([batch.target[batch.target_mask] for batch in batches])
@@ -125,7 +134,7 @@ class WarmStart:
 
     def _pair_up(self, texts: tf.Tensor, targets: tf.Tensor) -> tuple[Batch, tf.Tensor]:
         translator, subwords = self._translator, self._translator.subwords
-        source, layout = translator.prepare(texts, translator.card.search)
+        source, layout = translator.graph.prepare(texts, translator.card.search)
         text_of_row = layout.text_of_segment()
         target = subwords.encode_target(tf.gather(targets, text_of_row))
         return pad_batch(source, target, subwords), text_of_row
@@ -133,4 +142,6 @@ class WarmStart:
     def _log_probs(self, batch: Batch) -> tf.Tensor:
         """`[N, V]`, at each real target position."""
         previous = shifted(batch.target, self._translator.subwords.start_id)
-        return self._translator.model(batch.source, batch.source_mask, previous)[batch.target_mask]
+        return self._translator.model((batch.source, batch.source_mask, previous))[
+            batch.target_mask
+        ]

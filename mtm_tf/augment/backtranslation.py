@@ -13,16 +13,16 @@ from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint, locked, private_folder
 from mtm_tf.formats.lines import chunks, read_lines, tidy
 from mtm_tf.formats.pairs import read_pairs, require_tsv_name, write_pairs
+from mtm_tf.messages import progress
 from mtm_tf.pretrained import open_model
-from mtm_tf.storage.folder import ModelFolder
-from mtm_tf.terminal import progress
+from mtm_tf.storage.source import ModelSource
 from mtm_tf.text.sentences import normalise, split_sentences
 from mtm_tf.translation.engines import TENSORFLOW
 from mtm_tf.translation.translator import CHUNK_TEXTS, Translator
 
 
 def backtranslate(
-    reverse_model: str | Path | ModelFolder,
+    reverse_model: str | Path | ModelSource,
     monolingual: Iterable[str | Path],
     out: str | Path,
     limit: int | None = None,
@@ -36,14 +36,14 @@ def backtranslate(
     translated. Finished parts wait in a private folder beside `out`, so a second call resumes.
     """
     require_tsv_name(out := Path(out))
-    model = reverse_model if isinstance(reverse_model, ModelFolder) else open_model(reverse_model)
+    model = reverse_model if isinstance(reverse_model, ModelSource) else open_model(reverse_model)
     config = model.card.search.replace(**{"n_best": 1, **search})
     languages = model.card.languages.reverse()
     sentences = distinct_sentences(monolingual, max_words)
     random.Random(config.seed).shuffle(sentences)
     sentences = sentences[:limit]
 
-    translator = Translator.from_folder(model, engine)
+    translator = Translator.from_source(model, engine)
     key = [model.fingerprint(), config.model_dump()]
     if engine != TENSORFLOW:
         key.append(engine)

@@ -14,7 +14,7 @@ from mtm_tf.formats.dictionary import synonyms
 from mtm_tf.formats.pairs import Pair
 from mtm_tf.formats.tables import read_columns
 from mtm_tf.languages import Languages
-from mtm_tf.terminal import say
+from mtm_tf.messages import warn
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Ontology:
         table = _read_with_ids(relations, ["source", "relation", "target"], [0, 2], terms)
         rows = [(source, relation_key(name), target) for source, name, target in table]
         if strays := sum(source not in terms or target not in terms for source, _, target in rows):
-            say(f"{relations}: skipping {strays} rows with an id that is not in {concepts}.")
+            warn(f"{relations}: skipping {strays} rows with an id that is not in {concepts}.")
         return cls(languages, terms, rows)
 
     def term_pairs(self) -> list[Pair]:
@@ -66,7 +66,7 @@ def ontology_pairs(
     sentences, terms = read_templates(templates, ontology.languages), ontology.terms
     counts = Counter(relation for _, relation, _ in ontology.relations)
     if unknown := counts.keys() - sentences.keys():
-        say(f"Skipping {sum(counts[name] for name in unknown)} relations with no template.")
+        warn(f"Skipping {sum(counts[name] for name in unknown)} relations with no template.")
     usable = defaultdict(list)
     for source, relation, target in ontology.relations:
         if relation in sentences and counts[relation] > min_relation_count and terms.get(target):

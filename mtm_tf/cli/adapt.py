@@ -2,15 +2,17 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import get_args
 
 import yaml
 
+from mtm_tf.adaptation.job import Adaptation
 from mtm_tf.cli import options
-from mtm_tf.config.adaptation import AdaptConfig, Objective
+from mtm_tf.config.adaptation import AdaptConfig
+from mtm_tf.messages import say
+from mtm_tf.objectives import BUILT_IN
 from mtm_tf.pretrained import open_model
-from mtm_tf.terminal import prefer_onednn, say
-from mtm_tf.workflows.adapt import Adaptation
+from mtm_tf.startup import prefer_onednn
+from mtm_tf.workflows.adapt import run_adaptation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         recipes.add_argument(
             f"--{name}", dest="recipe", action="store_const", const=name, help=meaning
         )
-    parser.add_argument("--objective", choices=get_args(Objective), help="of the policy gradient")
+    parser.add_argument("--objective", help=f"{', '.join(BUILT_IN)} or module:function")
     parser.add_argument("--max_calls", type=int, help="the most texts to send to the classifier")
     parser.add_argument("--cache", metavar="FILE", help="its answers, to share between runs")
     parser.add_argument("--dry_run", action="store_true", help="print the settings and the calls")
@@ -43,5 +45,5 @@ def run(arguments: Namespace) -> None:
     if arguments.dry_run:
         print(yaml.safe_dump(config.model_dump(), sort_keys=False) + job.plan(arguments.max_calls))
         return
-    job.run(Path(arguments.out), arguments.max_calls, arguments.cache)
+    run_adaptation(job, Path(arguments.out), arguments.max_calls, arguments.cache)
     say(f"Use it with: mtm classify --model={arguments.out} --classifier={arguments.classifier}")

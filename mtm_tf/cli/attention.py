@@ -6,7 +6,8 @@ from pathlib import Path
 from mtm_tf.cli.options import add_model_and_search, model_and_search
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.lines import read_lines
-from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.messages import say
+from mtm_tf.startup import load_tensorflow
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,5 +26,5 @@ def run(arguments: Namespace) -> None:
     from mtm_tf.evaluation.attention import alignments, plot
     from mtm_tf.translation.translator import Translator
 
-    plot(alignments(Translator.from_folder(model), text, **search), arguments.output)
+    plot(alignments(Translator.from_source(model), text, **search), arguments.output)
     say(f"Wrote {arguments.output}.")

@@ -16,7 +16,8 @@ from mtm_tf.formats.dictionary import dictionary_pairs
 from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import read_pairs, write_pairs
 from mtm_tf.languages import Languages
-from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.messages import say
+from mtm_tf.startup import load_tensorflow
 from mtm_tf.text.lexicon import Lexicon
 
 

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from mtm_tf.cli import options
-from mtm_tf.terminal import prefer_onednn, say
+from mtm_tf.messages import say
+from mtm_tf.startup import prefer_onednn
 from mtm_tf.workflows.train_classifier import train_classifier
 
 

@@ -8,7 +8,7 @@ from mtm_tf.cli import options
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.pipeline import classify
-from mtm_tf.terminal import load_tensorflow
+from mtm_tf.startup import load_tensorflow
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
         load_tensorflow()
         from mtm_tf.translation.translator import Translator
 
-        translator = Translator.from_folder(model)
+        translator = Translator.from_source(model)
 
     def label(lines: Iterable[str]) -> Iterator[str]:
         for result in classify(lines, classifier, translator, **search):

@@ -6,7 +6,8 @@ from pathlib import Path
 from mtm_tf.cli.options import add_model_and_search, model_and_search
 from mtm_tf.errors import MtmError
 from mtm_tf.files import require_unused
-from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.messages import say
+from mtm_tf.startup import load_tensorflow
 from mtm_tf.translation.engines import CTRANSLATE2, INT8
 
 _SAVEDMODEL = "savedmodel"
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> None:
     from mtm_tf.export.savedmodel import export_savedmodel
     from mtm_tf.translation.translator import Translator
 
-    translator = Translator.from_folder(model)
+    translator = Translator.from_source(model)
     if arguments.format == _SAVEDMODEL:
         export_savedmodel(translator, arguments.out, arguments.classifier, **options)
     else:

@@ -11,7 +11,7 @@ from mtm_tf.data.held_out import train_and_dev
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Columns, Example
 from mtm_tf.pretrained import open_model
-from mtm_tf.storage.folder import ModelFolder
+from mtm_tf.storage.source import ModelSource
 from mtm_tf.translation.engines import ENGINES, TENSORFLOW, check_engine
 
 PAIRS = "a table, SOURCE_FILE,TARGET_FILE, JSON Lines, TMX, XLIFF, TBX, PO or tfds://NAME"
@@ -78,7 +78,7 @@ def search_flags(arguments: Namespace) -> dict[str, Any]:
     return {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
 
 
-def model_and_search(arguments: Namespace) -> tuple[ModelFolder, dict[str, Any]]:
+def model_and_search(arguments: Namespace) -> tuple[ModelSource, dict[str, Any]]:
     """The model and the search flags that were given, checked while an error is still quick."""
     model = open_model(arguments.model, arguments.source_lang, arguments.target_lang)
     options = search_flags(arguments)

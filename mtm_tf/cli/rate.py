@@ -8,7 +8,7 @@ from mtm_tf.evaluation.ratings import MEASURES, score_sheets
 from mtm_tf.evaluation.sheets import KEY_FILE, prepare_sheets
 from mtm_tf.evaluation.tables import Table
 from mtm_tf.formats.lines import read_lines
-from mtm_tf.terminal import say
+from mtm_tf.messages import say
 
 
 def add_arguments(parser: ArgumentParser) -> None:

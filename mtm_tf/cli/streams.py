@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mtm_tf.cli.options import refuse_to_overwrite
 from mtm_tf.formats.lines import read_lines, write_lines
-from mtm_tf.terminal import progress
+from mtm_tf.messages import progress
 
 
 def add_streams(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from mtm_tf.cli.options import PAIRS, SEVERAL, add_languages, add_run, settings
 from mtm_tf.config.schema import Architecture, Scale
 from mtm_tf.data.prepare import Corpus
 from mtm_tf.errors import MtmError
-from mtm_tf.terminal import say
+from mtm_tf.messages import say
 from mtm_tf.workflows.train import train
 
 

@@ -13,7 +13,8 @@ from mtm_tf.cli.options import (
 )
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.errors import MtmError
-from mtm_tf.terminal import load_tensorflow, say
+from mtm_tf.messages import say
+from mtm_tf.startup import load_tensorflow
 from mtm_tf.translation.memory import TranslationMemory
 
 
@@ -40,7 +41,7 @@ def run(arguments: Namespace) -> None:
     load_tensorflow()
     from mtm_tf.translation.translator import Translator
 
-    translator = Translator.from_folder(model, arguments.engine)
+    translator = Translator.from_source(model, arguments.engine)
     translator.glossary, translator.memory = glossary, memory
 
     def plain(lines: Iterable[str]) -> Iterator[str]:

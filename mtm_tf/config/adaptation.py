@@ -14,11 +14,11 @@ from pydantic import (
     model_validator,
 )
 
+from mtm_tf import objectives
 from mtm_tf.config.schema import Fraction, OptimizerConfig, Seed, TrainingConfig
 from mtm_tf.config.settings import Settings, read_yaml
 from mtm_tf.errors import MtmError
 
-Objective = Literal["reinforce", "mo_reinforce", "rloo", "mrt"]
 Recipe = Literal["default", "faithful", "paper"]
 # A warm start asks about `probes` words at most this many times.
 WORD_ROUNDS = 4
@@ -57,7 +57,7 @@ class WarmStartConfig(EpochTraining):
 
 
 class PolicyConfig(EpochTraining):
-    objective: Objective = "rloo"
+    objective: str = "rloo"
     samples: PositiveInt | None = None
     temperature: PositiveFloat = 1.0
     alpha: PositiveFloat = 0.005
@@ -71,8 +71,7 @@ class PolicyConfig(EpochTraining):
 
     @model_validator(mode="after")
     def _enough_samples(self) -> Self:
-        if self.objective in ("rloo", "mrt") and self.k < 2:
-            raise ValueError(f"{self.objective} compares candidates, so it needs 2 samples or more")
+        objectives.require_enough_samples(objectives.named(self.objective), self.k)
         return self
 
 

@@ -33,7 +33,7 @@ class Settings(pydantic.BaseModel):
         return cls.checked(merge(*layers), origin)
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any], origin: object) -> Self:
+    def checked(cls, values: Mapping[str, Any] | Self, origin: object) -> Self:
         try:
             return cls.model_validate(values)
         except pydantic.ValidationError as error:

@@ -1,23 +1,11 @@
-"""The endless stream of training batches.
+"""Pairs as the padded token ids that a network trains on."""
 
-Lines are drawn from the corpora by weight, a block at a time. A block is tokenised at once, sorted
-into length buckets and cut into batches, which come out in random order. A resumed run skips the
-blocks before its own without tokenising them.
-"""
-
-import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import tensorflow as tf
 
-from mtm_tf.data.prepare import PreparedCorpus
+from mtm_tf.text.sentences import normalise
 from mtm_tf.text.subwords import Subwords
-
-_BLOCK_PAIRS = 20_000
-_SHUFFLE_PAIRS = 200_000
-# Lengths in a bucket differ by at most this factor.
-_BUCKET_RATIO = 1.2
 
 
 class Batch(NamedTuple):
@@ -33,79 +21,28 @@ BATCH_SPEC = Batch(*(tf.TensorSpec([None, None], dtype) for dtype in [tf.int32, 
 
 
 class Position(NamedTuple):
+    """A place in an endless stream of batches."""
+
     block: int = 0
     batch: int = 0
 
 
 def make_batch(sources: tf.Tensor, targets: tf.Tensor, subwords: Subwords) -> Batch:
-    """A batch from strings."""
+    """Tokenises and pads a batch of pairs, for a `LikelihoodTrainer`.
+
+    Example:
+        pairs.batch(32).map(lambda sources, targets: make_batch(sources, targets, subwords))
+
+    Args:
+        sources: Strings, `[B]`.
+        targets: Their translations.
+        subwords: A translator's `subwords`.
+    """
+    sources, targets = (
+        tf.strings.regex_replace(normalise(side), r"\s+", " ") for side in (sources, targets)
+    )
     return pad_batch(subwords.encode(sources), subwords.encode_target(targets), subwords)
 
 
 def pad_batch(source: tf.RaggedTensor, target: tf.RaggedTensor, subwords: Subwords) -> Batch:
     return Batch(*subwords.pad_source(source), *subwords.pad(target))
-
-
-def training_batches(
-    corpora: Sequence[PreparedCorpus],
-    subwords: Subwords,
-    size: int,
-    unit: str,
-    seed: int,
-    start: Position = Position(),  # noqa: B008
-) -> tf.data.Dataset:
-    """Yields each `Batch` from `start` on, with the `Position` that follows it.
-
-    A batch has `size` sentences or, if `unit` is `tokens`, about `size` real tokens, counting
-    the longer side of each pair.
-    """
-
-    def batches_of(block: tf.Tensor, lines: tf.Tensor) -> tf.data.Dataset:
-        sides = tf.strings.split(lines, "\t").to_tensor()
-        source, target = subwords.encode(sides[:, 0]), subwords.encode_target(sides[:, 1])
-        lengths = 1 + tf.maximum(source.row_lengths(), target.row_lengths())
-        groups = _group(lengths, size, unit)
-        block_seed = tf.stack([tf.constant(seed, tf.int64), block])
-        order = tf.argsort(tf.random.stateless_uniform([groups.nrows()], block_seed))
-
-        def batch_at(index: tf.Tensor) -> tuple[Batch, Position]:
-            rows = groups[order[index]]
-            batch = pad_batch(tf.gather(source, rows), tf.gather(target, rows), subwords)
-            return batch, Position(block, index + 1)
-
-        return tf.data.Dataset.range(groups.nrows()).map(batch_at)
-
-    blocks = _mixed_lines(corpora, seed).batch(_BLOCK_PAIRS).enumerate()
-    return blocks.skip(start.block).flat_map(batches_of).skip(start.batch).prefetch(4)
-
-
-def _mixed_lines(corpora: Sequence[PreparedCorpus], seed: int) -> tf.data.Dataset:
-    corpora = [corpus for corpus in corpora if corpus.counts["kept"]]
-    streams = [_endless_lines(corpus, seed) for corpus in corpora]
-    sizes = [float(corpus.weight * corpus.counts["kept"]) for corpus in corpora]
-    shares = [size / sum(sizes) for size in sizes]
-    return tf.data.Dataset.sample_from_datasets(streams, shares, seed)
-
-
-def _endless_lines(corpus: PreparedCorpus, seed: int) -> tf.data.Dataset:
-    # A small corpus begins again thousands of times, so it opens no empty shard and gets no more
-    # buffer than it fills.
-    shards = list(map(str, corpus.shards)), [shard.stat().st_size > 0 for shard in corpus.shards]
-    return (
-        tf.data.Dataset.from_tensor_slices(shards)
-        .shuffle(len(corpus.shards), seed)
-        .filter(lambda _, has_lines: has_lines)
-        .flat_map(lambda shard, _: tf.data.TextLineDataset(shard))
-        .shuffle(min(_SHUFFLE_PAIRS, corpus.counts["kept"] + 1), seed)
-        .repeat()
-    )
-
-
-def _group(lengths: tf.Tensor, size: int, unit: str) -> tf.RaggedTensor:
-    """The rows of each batch: neighbours in the order of their length buckets."""
-    buckets = tf.floor(tf.math.log(tf.cast(lengths, tf.float32)) / math.log(_BUCKET_RATIO))
-    order = tf.argsort(buckets, stable=True)
-    costs = tf.gather(lengths, order) if unit == "tokens" else tf.ones_like(lengths)
-    # `unique` closes the gap that a pair larger than a whole batch leaves in the numbering.
-    _, batch_of_row = tf.unique(tf.cumsum(costs, exclusive=True) // size, tf.int64)
-    return tf.RaggedTensor.from_value_rowids(order, batch_of_row, validate=False)

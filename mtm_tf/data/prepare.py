@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -14,6 +14,7 @@ from mtm_tf.config.schema import CleaningConfig
 from mtm_tf.data.cleaning import REASONS, Cleaner, pair_hash
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import Pair, read_pairs
 from mtm_tf.languages import Languages
 
@@ -69,6 +70,12 @@ class PreparedData:
     @property
     def fingerprint(self) -> str:
         return fingerprint([(corpus.checksum, corpus.weight) for corpus in self.corpora], self.dev)
+
+    def pairs(self) -> Iterator[list[str]]:
+        """Shard by shard across the corpora, so that the first pairs are a fair sample of all."""
+        for shards in zip(*(corpus.shards for corpus in self.corpora), strict=True):
+            for shard in shards:
+                yield from (line.split("\t") for line in read_lines(shard))
 
 
 def prepare_data(

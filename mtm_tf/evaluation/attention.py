@@ -26,9 +26,9 @@ def alignments(translator: Translator, text: str, **search: Any) -> list[Alignme
     config = translator.card.search.replace(**search)
     subwords, model = translator.subwords, translator.model
     texts = tf.constant([text])
-    if not 0 < translator.prepare(texts, config)[0].nrows() <= _MOST_SENTENCES:
+    if not 0 < translator.graph.prepare(texts, config)[0].nrows() <= _MOST_SENTENCES:
         raise MtmError(f"Give from 1 to {_MOST_SENTENCES} sentences with words to translate.")
-    found, results = translator.search_texts(texts, [config.seed, 0], config), []
+    found, results = translator.graph.search_texts(texts, [config.seed, 0], config), []
     names = np.array(subwords.numbering.pieces, object)
     names[subwords.end_id] = "<end>"
     for row, (tokens, length, _) in enumerate(zip(*found.hypotheses, strict=True)):

@@ -51,7 +51,12 @@ def evaluate(
 ) -> dict[str, dict[str, Score]]:
     """Each system's `bleu` and `chrf`. Later systems are tested against the first.
 
-    evaluate({"old": old, "new": new}, references)["new"]["chrf"].p_value
+    Example:
+        evaluate({"old": old, "new": new}, references)["new"]["chrf"].p_value
+
+    Args:
+        systems: Each system's translations, by its name.
+        references: A reference for each line.
     """
     if not references:
         raise MtmError("There are no references to score against.")

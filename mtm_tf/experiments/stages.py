@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mtm_tf.files import fingerprint, private_folder, read_json, write_json
-from mtm_tf.terminal import say
+from mtm_tf.messages import say
 
 
 class Stage(NamedTuple):

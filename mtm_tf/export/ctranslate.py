@@ -10,7 +10,16 @@ from mtm_tf.translation.translator import Translator
 
 
 def export_ctranslate2(translator: Translator, out: str | Path, int8: bool = False) -> None:
-    """Writes the network and its SentencePiece models, without our handling of text."""
+    """Writes a Transformer for CTranslate2, with its SentencePiece models but no handling of text.
+
+    Example:
+        export_ctranslate2(Translator.load("runs/de-en"), "serving/de-en", int8=True)
+
+    Args:
+        translator: A Transformer without a lexicon.
+        out: A new folder.
+        int8: Whether to store 8-bit weights.
+    """
     require_unused(Path(out))
     if translator.subwords.vocabulary.lexicon:
         raise MtmError("This model needs its lexicon. Export a SavedModel, or use --engine.")

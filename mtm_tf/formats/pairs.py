@@ -13,6 +13,8 @@ from mtm_tf.formats.tfds import read_tfds
 from mtm_tf.languages import Languages
 
 Pair: TypeAlias = tuple[str, str]
+# A location, or the pairs themselves.
+Pairs: TypeAlias = str | Path | Iterable[Pair]
 
 
 def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
@@ -28,6 +30,17 @@ def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
     if kind == ".jsonl":
         return _read_json_lines(location, languages)
     return _read_table(location, languages)
+
+
+def pairs_in(pairs: Pairs, languages: Languages) -> Iterator[Pair]:
+    """Tidied pairs from a location or from Python."""
+    if isinstance(pairs, str | Path):
+        yield from read_pairs(pairs, languages)
+        return
+    for index, pair in enumerate(pairs):
+        if not isinstance(pair, tuple | list) or [isinstance(s, str) for s in pair] != [True, True]:
+            raise MtmError(f"Pair {index} is not a (source, target) tuple of strings.")
+        yield tidy(pair[0]), tidy(pair[1])
 
 
 def write_pairs(path: str | Path | None, pairs: Iterable[Pair], languages: Languages) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mtm_tf.errors import MtmError
-from mtm_tf.terminal import load_tensorflow
+from mtm_tf.startup import load_tensorflow
 
 
 def read_tfds(location: str) -> Iterator[dict[str, Any]]:

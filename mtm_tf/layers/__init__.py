@@ -1,13 +1,31 @@
-"""The parts of a translation model, in `keras.ops` alone.
+"""The parts of a translation model, as Keras layers that work in any model.
 
-Shapes in comments: B sentences, S source positions, T target positions, N real tokens in a
-batch, R hypotheses in a search (K for each sentence), D features, H heads, V subwords.
+Each takes `seed`, which decides its first weights, and Keras's `name`, `dtype` and `trainable`.
+`call` takes padded batches. Our networks use the further methods, which skip padding and decode
+step by step.
 """
 
-from typing import Any, TypeAlias
+from mtm_tf.layers.additive_attention import AdditiveAttention, AttentionHistory
+from mtm_tf.layers.attention import MultiHeadAttention
+from mtm_tf.layers.basic import FeedForward, LayerNorm, Linear
+from mtm_tf.layers.blocks import DecoderBlock, EncoderBlock
+from mtm_tf.layers.cells import GRUCell, LSTMCell
+from mtm_tf.layers.conditional_decoder import ConditionalDecoder
+from mtm_tf.layers.embedding import SharedEmbedding
+from mtm_tf.layers.positions import RelativePositions
 
-# A tensor of whichever backend Keras runs on.
-Tensor: TypeAlias = Any
-
-# Added to a score to rule it out. Finite, so that sums and differences never give NaN.
-IMPOSSIBLE = -1e9
+__all__ = [
+    "AdditiveAttention",
+    "AttentionHistory",
+    "ConditionalDecoder",
+    "DecoderBlock",
+    "EncoderBlock",
+    "FeedForward",
+    "GRUCell",
+    "LSTMCell",
+    "LayerNorm",
+    "Linear",
+    "MultiHeadAttention",
+    "RelativePositions",
+    "SharedEmbedding",
+]

@@ -1,11 +1,12 @@
-"""Layers that know their sizes from the start, so a model has its weights before its first call."""
+"""Layers that treat each position alone."""
 
 from functools import partial
+from typing import Any
 
-import keras
 from keras import ops
 
-from mtm_tf.layers import Tensor
+from mtm_tf.layers.component import Component, serializable
+from mtm_tf.layers.tensors import Shape, Tensor
 
 _ACTIVATIONS = {
     "relu": ops.relu,
@@ -15,61 +16,110 @@ _ACTIVATIONS = {
 }
 
 
-class Layer(keras.layers.Layer):
-    def __init__(self) -> None:
-        super().__init__(autocast=False)
-        self.built = True
+@serializable
+class Linear(Component):
+    """A product with a matrix, plus a bias.
 
-    def __call__(self, *inputs: Tensor, **named: Tensor) -> Tensor:
-        # Keras's own call looks after building, masks and casting, which only slows tracing here.
-        return self.call(*inputs, **named)
+    Example:
+        Linear(16)(keras.Input((5, 8)))  # [B, 5, 16]
 
-    def cast(self, weight: keras.Variable) -> Tensor:
-        """A float32 weight in the precision of the computation."""
-        return ops.cast(ops.convert_to_tensor(weight), self.compute_dtype)
+    Args:
+        units: The width of the output.
+        use_bias: Whether to add a bias.
+    """
+
+    def __init__(self, units: int, use_bias: bool = True, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.units, self.use_bias = units, use_bias
+        self.supports_masking = True
+
+    def build(self, input_shape: Shape) -> None:
+        self.kernel = self.add_matrix("kernel", (input_shape[-1], self.units))
+        self.bias = self.add_weight((self.units,), "zeros", name="bias") if self.use_bias else None
+
+    def call(self, inputs: Tensor) -> Tensor:
+        outputs = ops.matmul(inputs, self.cast(self.kernel))
+        return ops.add(outputs, self.cast(self.bias)) if self.use_bias else outputs
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return *input_shape[:-1], self.units
 
 
-class Linear(Layer):
-    def __init__(self, inputs: int, outputs: int, bias: bool = True) -> None:
-        super().__init__()
-        self.kernel = self.add_weight(shape=(inputs, outputs), initializer="glorot_uniform")
-        self.bias = self.add_weight(shape=(outputs,), initializer="zeros") if bias else None
+@serializable
+class LayerNorm(Component):
+    """Layer normalisation over the last axis, always computed in float32.
 
-    def call(self, x: Tensor) -> Tensor:
-        x = ops.matmul(x, self.cast(self.kernel))
-        return x if self.bias is None else ops.add(x, self.cast(self.bias))
+    Example:
+        LayerNorm(rms=True)(keras.Input((5, 8)))
 
+    Args:
+        epsilon: Added to the variance.
+        rms: Whether only to rescale, as T5 does: no mean is taken away and no bias added.
+    """
 
-class LayerNorm(Layer):
-    """With `rms`, as in T5, it only rescales: no mean is taken away and no bias added."""
-
-    def __init__(self, width: int, epsilon: float, rms: bool) -> None:
-        super().__init__()
+    def __init__(self, epsilon: float = 1e-5, rms: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
         self.epsilon, self.rms = epsilon, rms
-        self.scale = self.add_weight(shape=(width,), initializer="ones", autocast=False)
-        if not rms:
-            self.bias = self.add_weight(shape=(width,), initializer="zeros", autocast=False)
+        self.supports_masking = True
 
-    def call(self, x: Tensor) -> Tensor:
-        x = ops.cast(x, "float32")
+    def build(self, input_shape: Shape) -> None:
+        self.scale = self.add_weight(input_shape[-1:], "ones", autocast=False, name="scale")
+        if not self.rms:
+            self.bias = self.add_weight(input_shape[-1:], "zeros", autocast=False, name="bias")
+
+    def call(self, inputs: Tensor) -> Tensor:
+        x = ops.cast(inputs, self.variable_dtype)
         if not self.rms:
             x -= ops.mean(x, axis=-1, keepdims=True)
-        x = (
-            x
-            * ops.rsqrt(ops.mean(ops.square(x), axis=-1, keepdims=True) + self.epsilon)
-            * self.scale
-        )
+        variance = ops.mean(ops.square(x), axis=-1, keepdims=True)
+        x = x * ops.rsqrt(variance + self.epsilon) * self.scale
         return ops.cast(x if self.rms else ops.add(x, self.bias), self.compute_dtype)
 
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return input_shape
 
-class FeedForward(Layer):
-    def __init__(self, width: int, hidden: int, activation: str, gated: bool, biases: bool) -> None:
-        super().__init__()
+
+@serializable
+class FeedForward(Component):
+    """The Transformer's feed-forward network. Its output is as wide as its input.
+
+    Example:
+        FeedForward(hidden=16, name="mine")(keras.Input((5, 8)))  # [B, 5, 8]
+
+    Args:
+        hidden: The width in the middle.
+        activation: `relu`, `swish`, `gelu` or `gelu_tanh`.
+        gated: Whether a second linear layer multiplies the activation, as in Flan-T5.
+        use_bias: Whether the linear layers have biases.
+    """
+
+    def __init__(
+        self,
+        hidden: int,
+        activation: str = "relu",
+        gated: bool = False,
+        use_bias: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if activation not in _ACTIVATIONS:
+            raise ValueError(f"activation must be one of {', '.join(_ACTIVATIONS)}.")
+        self.hidden, self.gated, self.use_bias = hidden, gated, use_bias
         self.activation = _ACTIVATIONS[activation]
-        self.expand = Linear(width, hidden, biases)
-        self.gate = Linear(width, hidden, biases) if gated else None
-        self.contract = Linear(hidden, width, biases)
+        self.supports_masking = True
 
-    def call(self, x: Tensor) -> Tensor:
-        hidden = self.activation(self.expand(x))
-        return self.contract(hidden if self.gate is None else hidden * self.gate(x))
+    def build(self, input_shape: Shape) -> None:
+        self.expand = Linear(self.hidden, self.use_bias, **self.sublayer("expand"))
+        self.expand.build(input_shape)
+        if self.gated:
+            self.gate = Linear(self.hidden, self.use_bias, **self.sublayer("gate"))
+            self.gate.build(input_shape)
+        self.contract = Linear(input_shape[-1], self.use_bias, **self.sublayer("contract"))
+        self.contract.build((None, self.hidden))
+
+    def call(self, inputs: Tensor) -> Tensor:
+        hidden = self.activation(self.expand(inputs))
+        return self.contract(hidden * self.gate(inputs) if self.gated else hidden)
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return input_shape

@@ -1,26 +1,22 @@
 """The Transformer's encoder and decoder layers."""
 
-from mtm_tf.config.schema import TransformerConfig
-from mtm_tf.layers import Tensor
+from typing import Any
+
 from mtm_tf.layers.attention import KeysValues, MultiHeadAttention
-from mtm_tf.layers.basic import FeedForward, Layer, LayerNorm
-from mtm_tf.layers.noise import NO_DROPOUT, Dropout
+from mtm_tf.layers.basic import FeedForward, LayerNorm
+from mtm_tf.layers.component import Component, serializable
+from mtm_tf.layers.masks import causal_bias, mask_bias, mask_of
+from mtm_tf.layers.noise import NO_DROPOUT, Dropout, dropout_seeds
 from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.tensors import Shape, Tensor
 
 
-def _attention(config: TransformerConfig) -> MultiHeadAttention:
-    head_size = config.head_size or config.width // config.heads
-    return MultiHeadAttention(
-        config.width, config.heads, head_size, config.biases, config.scale_attention
-    )
-
-
-class Residual(LayerNorm):
+class _Residual(LayerNorm):
     """A residual connection, normalised before its branch or after the sum."""
 
-    def __init__(self, config: TransformerConfig) -> None:
-        super().__init__(config.width, config.norm_epsilon, config.rms_norm)
-        self.norm_first = config.norm_first
+    def __init__(self, norm_first: bool, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.norm_first = norm_first
 
     def branch(self, x: Tensor) -> Tensor:
         return self(x) if self.norm_first else x
@@ -29,17 +25,37 @@ class Residual(LayerNorm):
         return x + update if self.norm_first else self(x + update)
 
 
-class Block(Layer):
+class _Block(Component):
     """Self-attention and feed-forward: an encoder layer, and two thirds of a decoder layer."""
 
-    def __init__(self, config: TransformerConfig) -> None:
-        super().__init__()
-        self.attention = _attention(config)
-        self.attention_norm = Residual(config)
+    def __init__(
+        self,
+        heads: int,
+        hidden: int,
+        *,
+        dropout: float = 0.0,
+        norm_first: bool = True,
+        head_size: int | None = None,
+        scaled: bool = True,
+        activation: str = "relu",
+        gated: bool = False,
+        use_bias: bool = True,
+        epsilon: float = 1e-5,
+        rms: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.dropout_rate = dropout
+        self.seed_generator = dropout_seeds(dropout, self.seed_for("dropout"))
+        self.supports_masking, self.supports_jit = True, False
+        self._attention_sizes = heads, head_size, use_bias, scaled
+        self._norm_options = norm_first, epsilon, rms
+        self.attention = self._new_attention("attention")
+        self.attention_norm = self._new_residual("attention_norm")
         self.feed_forward = FeedForward(
-            config.width, config.feed_forward, config.activation, config.gated, config.biases
+            hidden, activation, gated, use_bias, **self.sublayer("feed_forward")
         )
-        self.feed_forward_norm = Residual(config)
+        self.feed_forward_norm = self._new_residual("feed_forward_norm")
 
     def attend_to_self(self, x: Tensor, packing: Packing, bias: Tensor, dropout: Dropout) -> Tensor:
         h = self.attention_norm.branch(x)
@@ -50,18 +66,107 @@ class Block(Layer):
         h = self.feed_forward(self.feed_forward_norm.branch(x))
         return self.feed_forward_norm.join(x, dropout(h))
 
+    def compute_output_shape(self, inputs_shape: Shape) -> Shape:
+        return inputs_shape
 
-class DecoderBlock(Block):
-    def __init__(self, config: TransformerConfig) -> None:
-        super().__init__(config)
-        self.cross_attention = _attention(config)
-        self.cross_attention_norm = Residual(config)
+    def _build_shared_parts(self, shape: Shape) -> None:
+        self.attention.build(shape, shape)
+        for layer in self.attention_norm, self.feed_forward, self.feed_forward_norm:
+            layer.build(shape)
 
-    def attend_to_source(
-        self, x: Tensor, packing: Packing, source: KeysValues, bias: Tensor, dropout: Dropout
+    def _new_attention(self, name: str) -> MultiHeadAttention:
+        return MultiHeadAttention(*self._attention_sizes, **self.sublayer(name))
+
+    def _new_residual(self, name: str) -> _Residual:
+        norm_first, epsilon, rms = self._norm_options
+        return _Residual(norm_first, epsilon=epsilon, rms=rms, **self.sublayer(name))
+
+
+@serializable
+class EncoderBlock(_Block):
+    """A Transformer encoder layer. Its output is zero where the mask marks padding.
+
+    Example:
+        EncoderBlock(heads=2, hidden=16, dropout=0.1)(keras.Input((7, 8)))
+
+    Args:
+        heads, head_size, scaled: As in `MultiHeadAttention`.
+        hidden, activation, gated: As in `FeedForward`.
+        epsilon, rms: As in `LayerNorm`.
+        use_bias: Whether the linear layers have biases.
+        dropout: The rate on each sublayer's output, in training.
+        norm_first: Whether to normalise before each sublayer, and not after it.
+    """
+
+    def build(self, inputs_shape: Shape) -> None:
+        self._build_shared_parts(inputs_shape)
+
+    def call(self, inputs: Tensor, mask: Tensor | None = None, training: bool = False) -> Tensor:
+        mask = mask_of(inputs, mask)
+        packing, bias = Packing(mask), mask_bias(mask)[:, None, None, :]
+        dropout = Dropout.drawn(self.dropout_rate, self.seed_generator, training)
+        return packing.unpack(self.encode(packing.pack(inputs), packing, bias, dropout))
+
+    def encode(self, x: Tensor, packing: Packing, bias: Tensor, dropout: Dropout) -> Tensor:
+        """On packed tokens, `[N, D]`."""
+        return self.transform(self.attend_to_self(x, packing, bias, dropout), dropout)
+
+
+@serializable
+class DecoderBlock(_Block):
+    """A Transformer decoder layer: causal self-attention, attention to the source, feed-forward.
+
+    Example:
+        target, source = keras.Input((5, 8)), keras.Input((7, 8))
+        DecoderBlock(heads=2, hidden=16)(target, source)  # [B, 5, 8]
+
+    Args:
+        heads, hidden, **kwargs: As in `EncoderBlock`.
+    """
+
+    def __init__(self, heads: int, hidden: int, **kwargs: Any) -> None:
+        super().__init__(heads, hidden, **kwargs)
+        self.cross_attention = self._new_attention("cross_attention")
+        self.cross_attention_norm = self._new_residual("cross_attention_norm")
+
+    def build(self, inputs_shape: Shape, source_shape: Shape) -> None:
+        self._build_shared_parts(inputs_shape)
+        self.cross_attention.build(inputs_shape, source_shape)
+        self.cross_attention_norm.build(inputs_shape)
+
+    def call(
+        self,
+        inputs: Tensor,
+        source: Tensor,
+        source_mask: Tensor | None = None,
+        training: bool = False,
     ) -> Tensor:
-        h = self.cross_attention.attend(self.cross_attention_norm.branch(x), packing, source, bias)
-        return self.cross_attention_norm.join(x, dropout(h))
+        source_mask = mask_of(source, source_mask)
+        packing, source_packing = Packing(mask_of(inputs)), Packing(source_mask)
+        outputs = self.decode(
+            packing.pack(inputs),
+            packing,
+            causal_bias(packing.length),
+            self.cross_attention.project(source_packing.pack(source), source_packing),
+            mask_bias(source_mask)[:, None, None, :],
+            Dropout.drawn(self.dropout_rate, self.seed_generator, training),
+        )
+        return packing.unpack(outputs)
+
+    def decode(
+        self,
+        x: Tensor,
+        packing: Packing,
+        own_bias: Tensor,
+        source: KeysValues,
+        source_bias: Tensor,
+        dropout: Dropout,
+    ) -> Tensor:
+        """On packed tokens, `[N, D]`, at all positions at once."""
+        x = self.attend_to_self(x, packing, own_bias, dropout)
+        h = self.cross_attention_norm.branch(x)
+        h = self.cross_attention.attend(h, packing, source, source_bias)
+        return self.transform(self.cross_attention_norm.join(x, dropout(h)), dropout)
 
     def step(
         self,
@@ -69,11 +174,13 @@ class DecoderBlock(Block):
         cache: KeysValues,
         own_bias: Tensor | None,
         source: KeysValues,
-        bias: Tensor,
+        source_bias: Tensor,
     ) -> tuple[Tensor, KeysValues, Tensor]:
+        """One position, `[R, D]`. Also gives the longer cache and the attention on the source."""
         h = self.attention_norm.branch(x)
         cache = self.attention.extend(cache, h)
         h, _ = self.attention.step(h, cache, own_bias)
         x = self.attention_norm.join(x, h)
-        h, weights = self.cross_attention.step(self.cross_attention_norm.branch(x), source, bias)
+        h = self.cross_attention_norm.branch(x)
+        h, weights = self.cross_attention.step(h, source, source_bias)
         return self.transform(self.cross_attention_norm.join(x, h)), cache, weights

@@ -1,31 +1,67 @@
 """Recurrent cells. `project` is apart from `step` so that inputs are projected outside the loop."""
 
-from typing import NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 from keras import ops
 
-from mtm_tf.layers import Tensor
-from mtm_tf.layers.attention import AdditiveAttention, AttentionHistory
-from mtm_tf.layers.basic import Layer, Linear
-from mtm_tf.layers.recurrence import Product
+from mtm_tf.layers.basic import Linear
+from mtm_tf.layers.component import Component, serializable
+from mtm_tf.layers.recurrence import Product, plain_product
+from mtm_tf.layers.tensors import Shape, Tensor
 
 # `[R, D]` tensors. The first is the cell's output.
 CellState: TypeAlias = tuple[Tensor, ...]
 
 
-class GRUCell(Layer):
-    """The reset gate acts after the recurrent product, as in Nematus and cuDNN."""
+class Cell(Component):
+    gates: int
+    states: int
 
-    def __init__(self, inputs: int, units: int) -> None:
-        super().__init__()
-        self.project = Linear(inputs, 3 * units)
-        self.recur = Linear(units, 3 * units)
+    def __init__(self, units: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.output_size, self.state_size = units, [units] * self.states
+        self.project = Linear(self.gates * units, **self.sublayer("project"))
+        self.recur = Linear(self.gates * units, **self.sublayer("recur"))
+
+    def build(self, input_shape: Shape) -> None:
+        self.project.build(input_shape)
+        self.recur.build((None, self.output_size))
+
+    def call(self, inputs: Tensor, states: Sequence[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        """One step, as `keras.layers.RNN` asks for it."""
+        state = self.step(self.project(inputs), tuple(states))
+        return state[0], list(state)
+
+    def compute_output_shape(self, input_shape: Shape) -> tuple[Shape, list[Shape]]:
+        shape = input_shape[0], self.output_size
+        return shape, [shape] * self.states
 
     def start(self, output: Tensor) -> CellState:
-        return (output,)
+        """The state of a cell whose last output was `output`."""
+        return output, *[ops.zeros_like(output)] * (self.states - 1)
 
     def step(
-        self, projected: Tensor, state: CellState, product: Product = Linear.call
+        self, projected: Tensor, state: CellState, product: Product = plain_product
+    ) -> CellState:
+        raise NotImplementedError
+
+
+@serializable
+class GRUCell(Cell):
+    """A GRU whose reset gate acts after the recurrent product, as in Nematus and cuDNN.
+
+    Example:
+        keras.layers.RNN(GRUCell(16))(keras.Input((5, 8)))  # [B, 16]
+
+    Args:
+        units: The width of the state.
+    """
+
+    gates, states = 3, 1
+
+    def step(
+        self, projected: Tensor, state: CellState, product: Product = plain_product
     ) -> CellState:
         (previous,) = state
         x_update, x_reset, x_new = ops.split(projected, 3, axis=1)
@@ -34,64 +70,26 @@ class GRUCell(Layer):
         return (new + ops.sigmoid(x_update + h_update) * (previous - new),)
 
 
-class LSTMCell(Layer):
-    def __init__(self, inputs: int, units: int) -> None:
-        super().__init__()
-        self.project = Linear(inputs, 4 * units)
-        self.recur = Linear(units, 4 * units)
+@serializable
+class LSTMCell(Cell):
+    """An LSTM whose forget gate starts open, so that gradients reach far back from the start.
 
-    def start(self, output: Tensor) -> CellState:
-        return output, ops.zeros_like(output)
+    Example:
+        keras.layers.RNN(LSTMCell(16))(keras.Input((5, 8)))  # [B, 16]
+
+    Args:
+        units: The width of the output and of the memory.
+    """
+
+    gates, states = 4, 2
 
     def step(
-        self, projected: Tensor, state: CellState, product: Product = Linear.call
+        self, projected: Tensor, state: CellState, product: Product = plain_product
     ) -> CellState:
         output, memory = state
         write, forget, new, read = ops.split(projected + product(self.recur, output), 4, axis=1)
-        # The forget gate starts open, so that gradients reach far back from the first update.
         memory = ops.sigmoid(forget + 1) * memory + ops.sigmoid(write) * ops.tanh(new)
         return ops.sigmoid(read) * ops.tanh(memory), memory
 
 
-CELLS: dict[str, type[GRUCell | LSTMCell]] = {"gru": GRUCell, "lstm": LSTMCell}
-
-
-class DecoderState(NamedTuple):
-    cell: CellState
-    attention: Tensor  # [R, S]: the last step's weights
-    coverage: Tensor  # [R, S]: the sum of all steps' weights
-
-
-class ConditionalCell(Layer):
-    """Nematus's decoder cell: read the last token, attend to the source, read what was found."""
-
-    def __init__(self, kind: str, inputs: int, units: int, attention_history: bool) -> None:
-        super().__init__()
-        self.before = CELLS[kind](inputs, units)
-        self.attention = AdditiveAttention(2 * units, units)
-        self.history = AttentionHistory(units) if attention_history else None
-        self.after = CELLS[kind](2 * units, units)
-
-    def looped(self) -> list[Linear]:
-        """The layers that `step` applies by its `product`."""
-        return [self.before.recur, self.attention.query, self.after.project, self.after.recur]
-
-    def step(
-        self,
-        projected: Tensor,
-        state: DecoderState,
-        keys: Tensor,
-        annotations: Tensor,
-        bias: Tensor,
-        product: Product = Linear.call,
-    ) -> DecoderState:
-        sentences, length, width = ops.shape(annotations)
-        cell = self.before.step(projected, state.cell, product)
-        if self.history is not None:
-            pull = self.history(cell[0], state.attention, state.coverage)
-            bias += ops.reshape(ops.cast(pull, "float32"), [sentences, -1, length])
-        weights = self.attention(product(self.attention.query, cell[0]), keys, bias)  # [B, K, S]
-        context = ops.reshape(ops.matmul(weights, annotations), [-1, width])
-        cell = self.after.step(product(self.after.project, context), cell, product)
-        last = ops.reshape(weights, [-1, length])
-        return DecoderState(cell, last, state.coverage + last)
+CELLS: dict[str, type[Cell]] = {"gru": GRUCell, "lstm": LSTMCell}

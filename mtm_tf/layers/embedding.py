@@ -1,36 +1,55 @@
 """Token embeddings, and the output layer that shares them."""
 
+from typing import Any
+
 import keras
 from keras import ops
 
-from mtm_tf.layers import Tensor
-from mtm_tf.layers.basic import Layer
+from mtm_tf.layers.component import Component, serializable
 from mtm_tf.layers.kernels import take
+from mtm_tf.layers.tensors import Shape, Tensor
 
 
-class SharedEmbedding(Layer):
-    """One table for the source, the target and, if `tied`, the output layer."""
+@serializable
+class SharedEmbedding(Component):
+    """One table for the source, the target and the output layer, which is `logits`.
+
+    Example:
+        SharedEmbedding(vocabulary_size=100, width=8)(keras.Input((5,), dtype="int32"))
+
+    Args:
+        vocabulary_size: The number of tokens.
+        width: The width of an embedding.
+        scaled: Whether to multiply embeddings by the root of `width`.
+        tied: If false, the output layer has a table of its own.
+    """
 
     def __init__(
-        self, vocabulary_size: int, width: int, scaled: bool = True, tied: bool = True
+        self,
+        vocabulary_size: int,
+        width: int,
+        scaled: bool = True,
+        tied: bool = True,
+        **kwargs: Any,
     ) -> None:
-        super().__init__()
+        super().__init__(**kwargs)
+        self.vocabulary_size, self.width, self.tied = vocabulary_size, width, tied
         self.scale = width**0.5 if scaled else 1.0
 
-        def new_table() -> keras.Variable:
-            initializer = keras.initializers.RandomNormal(stddev=width**-0.5)
-            return self.add_weight(shape=(vocabulary_size, width), initializer=initializer)
-
-        self.table = new_table()
-        self.output_table = None if tied else new_table()
-        self.bias = self.add_weight(shape=(vocabulary_size,), initializer="zeros")
-
-    @property
-    def outputs(self) -> keras.Variable:
-        return self.table if self.output_table is None else self.output_table
+    def build(self, input_shape: Shape) -> None:
+        self.table = self._add_table("table")
+        self.output_table = None if self.tied else self._add_table("output_table")
+        self.bias = self.add_weight((self.vocabulary_size,), "zeros", autocast=False, name="bias")
 
     def call(self, tokens: Tensor) -> Tensor:
         return ops.cast(take(self.table, tokens), self.compute_dtype) * self.scale
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return *input_shape, self.width
+
+    @property
+    def outputs(self) -> keras.Variable:
+        return self.table if self.tied else self.output_table
 
     def output_kernel(self) -> Tensor:
         """`[D, V]`. A search makes it once, since it costs more than a product of few rows."""
@@ -46,3 +65,9 @@ class SharedEmbedding(Layer):
         direction = take(self.outputs, tokens) - ops.mean(self.outputs, axis=0)
         offset = take(self.bias, tokens) - ops.mean(self.bias)
         return ops.sum(ops.cast(hidden, "float32") * direction, axis=1) + offset
+
+    def _add_table(self, name: str) -> keras.Variable:
+        shape = self.vocabulary_size, self.width
+        initializer = keras.initializers.RandomNormal(0, self.width**-0.5, self.seed_for(name))
+        # Only the rows that are looked up need casting.
+        return self.add_weight(shape, initializer, autocast=False, name=name)

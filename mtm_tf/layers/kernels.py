@@ -3,7 +3,7 @@
 import keras
 from keras import ops
 
-from mtm_tf.layers import Tensor
+from mtm_tf.layers.tensors import Tensor
 
 ON_TENSORFLOW = keras.backend.backend() == "tensorflow"
 if ON_TENSORFLOW:

@@ -3,8 +3,8 @@
 import numpy as np
 from keras import ops
 
-from mtm_tf.layers import Tensor
 from mtm_tf.layers.kernels import take
+from mtm_tf.layers.tensors import Tensor
 
 
 class Packing:

@@ -1,11 +1,13 @@
 """Two ways to tell a Transformer where tokens stand."""
 
+from typing import Any
+
 import numpy as np
 from keras import ops
 
-from mtm_tf.layers import Tensor
-from mtm_tf.layers.basic import Layer
+from mtm_tf.layers.component import Component, serializable
 from mtm_tf.layers.kernels import take
+from mtm_tf.layers.tensors import Shape, Tensor
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
@@ -15,15 +17,31 @@ def sinusoids(positions: Tensor, width: int) -> Tensor:
     return ops.concatenate([ops.sin(angles), ops.cos(angles)], axis=-1)
 
 
-class RelativePositions(Layer):
+@serializable
+class RelativePositions(Component):
     """T5's learned term of the attention scores, by the distance from query to key.
 
-    Near distances have a bucket each, and far ones share buckets that widen up to `distance`.
+    Example:
+        positions = keras.Input(batch_shape=(5,), dtype="int32")
+        RelativePositions(heads=2)(positions, positions)  # [2, 5, 5]
+
+    Args:
+        heads: The number of attention heads.
+        buckets: Near distances have a bucket each, and far ones share buckets that widen.
+        distance: Distances beyond it share the last bucket.
+        causal: Whether keys never follow their query.
     """
 
-    def __init__(self, heads: int, buckets: int, distance: int, causal: bool) -> None:
-        super().__init__()
-        self.table = self.add_weight(shape=(buckets, heads), initializer="zeros")
+    def __init__(
+        self,
+        heads: int,
+        buckets: int = 32,
+        distance: int = 128,
+        causal: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.heads, self.buckets = heads, buckets
         self._distance = distance
         offsets = np.arange(-distance, distance + 1)
         each_way = buckets if causal else buckets // 2
@@ -35,8 +53,16 @@ class RelativePositions(Layer):
         ahead = 0 if causal else each_way * (offsets > 0)
         self._bucket_of_offset = (np.where(apart < near, apart, far) + ahead).astype("int32")
 
+    def build(self, queries_shape: Shape, keys_shape: Shape) -> None:
+        self.table = self.add_weight(
+            (self.buckets, self.heads), "zeros", autocast=False, name="table"
+        )
+
+    def compute_output_shape(self, queries_shape: Shape, keys_shape: Shape) -> Shape:
+        return self.heads, *queries_shape, *keys_shape
+
     def call(self, queries: Tensor, keys: Tensor) -> Tensor:
         """`[H, T, S]`, from the positions of the queries, `[T]`, and of the keys, `[S]`."""
         offsets = ops.clip(keys[None, :] - queries[:, None], -self._distance, self._distance)
         buckets = take(self._bucket_of_offset, offsets + self._distance)
-        return ops.transpose(take(self.table, buckets), [2, 0, 1])
+        return ops.cast(ops.transpose(take(self.table, buckets), [2, 0, 1]), self.compute_dtype)

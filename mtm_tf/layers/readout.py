@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from keras import ops
 
-from mtm_tf.layers import Tensor
 from mtm_tf.layers.embedding import SharedEmbedding
+from mtm_tf.layers.tensors import Tensor
 
 # Keeps the logarithm finite where a probability underflows.
 _TINY = 1e-30

@@ -8,15 +8,19 @@ from typing import Any, TypeAlias
 
 from keras import ops
 
-from mtm_tf.layers import Tensor
 from mtm_tf.layers.basic import Linear
 from mtm_tf.layers.kernels import ON_TENSORFLOW
+from mtm_tf.layers.tensors import Tensor
 
 if ON_TENSORFLOW:
     import tensorflow as tf
 
 # Applies a linear layer.
 Product: TypeAlias = Callable[[Linear, Tensor], Tensor]
+
+
+def plain_product(linear: Linear, operand: Tensor) -> Tensor:
+    return linear(operand)
 
 
 def scan(
@@ -31,7 +35,7 @@ def scan(
     """
     if not ON_TENSORFLOW:
         # Other backends' gradients cannot look ahead to what the loop will give.
-        return ops.scan(lambda state, x: (step(x, state, Linear.call),) * 2, start, inputs)[1]
+        return ops.scan(lambda state, x: (step(x, state, plain_product),) * 2, start, inputs)[1]
 
     steps, rows, _ = ops.shape(inputs)
     kernels = [linear.cast(linear.kernel) for linear in linears]

@@ -1,20 +1,23 @@
 """The Transformer of Vaswani et al. (2017), Marian and T5, computed on real tokens only."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from keras import ops
 
 from mtm_tf.config.schema import TransformerConfig
-from mtm_tf.layers import Tensor
-from mtm_tf.layers.attention import KeysValues, mask_bias
+from mtm_tf.layers.attention import KeysValues
 from mtm_tf.layers.basic import LayerNorm
-from mtm_tf.layers.blocks import Block, DecoderBlock
+from mtm_tf.layers.blocks import DecoderBlock, EncoderBlock
+from mtm_tf.layers.component import serializable
 from mtm_tf.layers.embedding import SharedEmbedding
 from mtm_tf.layers.kernels import take
+from mtm_tf.layers.masks import causal_bias, mask_bias
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
 from mtm_tf.layers.positions import RelativePositions, sinusoids
 from mtm_tf.layers.readout import Readout
+from mtm_tf.layers.tensors import Tensor
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
 
@@ -23,24 +26,53 @@ class EncoderOutput(NamedTuple):
     bias: Tensor  # [B, 1, 1, S]
 
 
+@serializable
 class Transformer(Seq2Seq):
+    """The one Transformer network, whose config covers our own models, Marian's and T5's.
+
+    Example:
+        sizes = {"width": 8, "feed_forward": 16, "heads": 2}
+        Transformer({**sizes, "encoder_layers": 1, "decoder_layers": 1}, 100).summary()
+
+    Args:
+        config: A `TransformerConfig`, or its keys and values.
+        vocabulary_size: The number of tokens.
+        **kwargs: `seed`, which decides the first weights, and Keras's own.
+    """
+
     config: TransformerConfig
 
-    def __init__(self, config: TransformerConfig, vocabulary_size: int) -> None:
-        super().__init__()
-        self.config = config
+    def __init__(
+        self, config: TransformerConfig | Mapping[str, Any], vocabulary_size: int, **kwargs: Any
+    ) -> None:
+        config = TransformerConfig.checked(config, "config")
+        super().__init__(config, vocabulary_size, **kwargs)
         self.embedding = SharedEmbedding(
-            vocabulary_size, config.width, config.scale_embeddings, config.tied_output
+            vocabulary_size,
+            config.width,
+            config.scale_embeddings,
+            config.tied_output,
+            **self.sublayer("embedding"),
         )
-        self.encoder = [Block(config) for _ in range(config.encoder_layers)]
-        self.decoder = [DecoderBlock(config) for _ in range(config.decoder_layers)]
+        self.embedding.build((None, None))
+        self.encoder = [
+            self._block(EncoderBlock, f"encoder.{n}") for n in range(config.encoder_layers)
+        ]
+        self.decoder = [
+            self._block(DecoderBlock, f"decoder.{n}") for n in range(config.decoder_layers)
+        ]
+        shape = None, None, config.width
+        for block in self.encoder:
+            block.build(shape)
+        for block in self.decoder:
+            block.build(shape, shape)
         if config.norm_first:
-            self.encoder_norm = LayerNorm(config.width, config.norm_epsilon, config.rms_norm)
-            self.decoder_norm = LayerNorm(config.width, config.norm_epsilon, config.rms_norm)
-        if config.relative_buckets:
-            sizes = config.heads, config.relative_buckets, config.relative_distance
-            self.encoder_positions = RelativePositions(*sizes, causal=False)
-            self.decoder_positions = RelativePositions(*sizes, causal=True)
+            self.encoder_norm = self._final_norm("encoder_norm")
+            self.decoder_norm = self._final_norm("decoder_norm")
+        if buckets := config.relative_buckets:
+            self.encoder_positions = self._positions("encoder_positions", buckets, causal=False)
+            self.decoder_positions = self._positions("decoder_positions", buckets, causal=True)
+        self.built = True
 
     def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> EncoderOutput:
         packing = Packing(mask)
@@ -50,7 +82,7 @@ class Transformer(Seq2Seq):
             own_bias = bias + self.encoder_positions(positions, positions)
         x = dropout(self._embed(packing.pack(source), positions, packing.positions))  # [N, D]
         for block in self.encoder:
-            x = block.transform(block.attend_to_self(x, packing, own_bias, dropout), dropout)
+            x = block.encode(x, packing, own_bias, dropout)
         x = self.encoder_norm(x) if self.config.norm_first else x
         layers = tuple(block.cross_attention.project(x, packing) for block in self.decoder)
         return EncoderOutput(layers, bias)
@@ -63,14 +95,12 @@ class Transformer(Seq2Seq):
         dropout: Dropout = NO_DROPOUT,
     ) -> Readout:
         positions = ops.arange(packing.length)
-        own_bias = mask_bias(positions[:, None] >= positions[None, :])
+        own_bias = causal_bias(packing.length)
         if self.config.relative_buckets:
             own_bias += self.decoder_positions(positions, positions)
         x = dropout(self._embed(packing.pack(previous), positions, packing.positions))
         for block, source in zip(self.decoder, encoded.layers, strict=True):
-            x = block.attend_to_self(x, packing, own_bias, dropout)
-            x = block.attend_to_source(x, packing, source, encoded.bias, dropout)
-            x = block.transform(x, dropout)
+            x = block.decode(x, packing, own_bias, source, encoded.bias, dropout)
         return self._read_out(x)
 
     def initial_state(self, encoded: EncoderOutput) -> tuple[KeysValues, ...]:
@@ -108,3 +138,35 @@ class Transformer(Seq2Seq):
     def _read_out(self, x: Tensor) -> Readout:
         x = self.decoder_norm(x) if self.config.norm_first else x
         return Readout(x * self.config.width**-0.5 if self.config.scale_output else x)
+
+    def _block(self, kind: type[Any], name: str) -> Any:
+        config = self.config
+        return kind(
+            config.heads,
+            config.feed_forward,
+            dropout=config.dropout,
+            norm_first=config.norm_first,
+            head_size=config.head_size,
+            scaled=config.scale_attention,
+            activation=config.activation,
+            gated=config.gated,
+            use_bias=config.biases,
+            epsilon=config.norm_epsilon,
+            rms=config.rms_norm,
+            **self.sublayer(name),
+        )
+
+    def _final_norm(self, name: str) -> LayerNorm:
+        norm = LayerNorm(self.config.norm_epsilon, self.config.rms_norm, **self.sublayer(name))
+        norm.build((None, None, self.config.width))
+        return norm
+
+    def _positions(self, name: str, buckets: int, causal: bool) -> RelativePositions:
+        config = self.config
+        # Attention scores are float32 in any precision.
+        options: dict[str, Any] = self.sublayer(name) | {"dtype": "float32"}
+        positions = RelativePositions(
+            config.heads, buckets, config.relative_distance, causal, **options
+        )
+        positions.build((None,), (None,))
+        return positions

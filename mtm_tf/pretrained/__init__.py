@@ -7,21 +7,23 @@ from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.pretrained.marian import open_marian
 from mtm_tf.pretrained.t5 import open_t5
 from mtm_tf.storage.folder import ModelFolder
+from mtm_tf.storage.keras_file import KerasFile, is_keras_file
+from mtm_tf.storage.source import ModelSource
 
 _FAMILIES = {"marian": open_marian, "t5": open_t5}
 
 
 def open_model(
     location: str | Path, source_lang: str | None = None, target_lang: str | None = None
-) -> ModelFolder:
-    """Opens `hf://ID`, a folder that transformers wrote, or a model or training run of ours."""
+) -> ModelSource:
+    """Opens `hf://ID`, a folder that transformers wrote, or any stored model or run of ours."""
     checkpoint = Checkpoint.find(location)
     if checkpoint is None:
-        folder = ModelFolder.open(location)
-        source, target = folder.card.source_lang, folder.card.target_lang
+        own = KerasFile.open(location) if is_keras_file(location) else ModelFolder.open(location)
+        source, target = own.card.languages
         if (source_lang or source, target_lang or target) != (source, target):
             raise MtmError(f"{location} translates only from {source} to {target}.")
-        return folder
+        return own
     family = checkpoint.config["model_type"]
     if family not in _FAMILIES:
         raise MtmError(f"{location} is a {family} model. Translators must be Marian or T5.")

@@ -11,7 +11,9 @@ import numpy as np
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import checksum, fingerprint, read_json
-from mtm_tf.storage.folder import ModelFolder, Weights, read_tensors
+from mtm_tf.storage.folder import folder_fingerprint
+from mtm_tf.storage.source import ModelSource
+from mtm_tf.storage.tensors import Weights, read_tensors
 from mtm_tf.text.vocabulary import Vocabulary
 
 _SAFETENSORS, _H5 = "model*.safetensors", "tf_model.h5"
@@ -76,8 +78,8 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
-class ConvertedFolder(ModelFolder):
-    """A checkpoint, seen as a model folder of ours."""
+class ConvertedCheckpoint(ModelSource):
+    """A translator of transformers', under our names for its weights."""
 
     checkpoint: Checkpoint
     converted_vocabulary: Vocabulary
@@ -91,6 +93,9 @@ class ConvertedFolder(ModelFolder):
 
     def vocabulary(self) -> Vocabulary:
         return self.converted_vocabulary
+
+    def fingerprint(self) -> str:
+        return folder_fingerprint(self.card, self.checkpoint.folder)
 
 
 def rename(weights: Weights, modules: Mapping[str, str]) -> Weights:

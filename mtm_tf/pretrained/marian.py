@@ -7,8 +7,9 @@ import numpy as np
 from mtm_tf.config.schema import TransformerConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.files import read_json
-from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedFolder, activation, rename
-from mtm_tf.storage.folder import ModelCard, Weights
+from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedCheckpoint, activation, rename
+from mtm_tf.storage.card import ModelCard
+from mtm_tf.storage.tensors import Weights
 from mtm_tf.text.vocabulary import Numbering, Vocabulary
 
 _PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "out": "out_proj"}
@@ -16,7 +17,7 @@ _PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "out": "o
 
 def open_marian(
     checkpoint: Checkpoint, source_lang: str | None, target_lang: str | None
-) -> ConvertedFolder:
+) -> ConvertedCheckpoint:
     theirs, folder = checkpoint.config, checkpoint.folder
     if not theirs.get("share_encoder_decoder_embeddings", True):
         raise MtmError(f"{checkpoint.name} has two vocabularies; only a shared one is supported.")
@@ -42,7 +43,9 @@ def open_marian(
     )
     source, target = ((folder / f"{side}.spm").read_bytes() for side in ("source", "target"))
     vocabulary = Vocabulary(source, target, _numbering(checkpoint, target_lang))
-    return ConvertedFolder(folder, card, checkpoint, vocabulary, partial(_convert, config))
+    return ConvertedCheckpoint(
+        checkpoint.name, card, checkpoint, vocabulary, partial(_convert, config)
+    )
 
 
 def _numbering(checkpoint: Checkpoint, target_lang: str | None) -> Numbering:

@@ -6,8 +6,9 @@ from typing import Any
 import keras
 from keras import ops
 
-from mtm_tf.layers import Tensor
+from mtm_tf.keras_internals import encoder_parts
 from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.tensors import Tensor
 
 
 class FirstTokenEncoder(keras.layers.Layer):
@@ -28,7 +29,7 @@ class FirstTokenEncoder(keras.layers.Layer):
         for block in self.blocks:
             is_last = block is self.blocks[-1]
             queries, asking = (tokens.unpack(x)[:, 0], firsts) if is_last else (x, tokens)
-            attention = block._self_attention_layer
+            attention, attention_norm, expand, contract, feed_forward_norm = encoder_parts(block)
             mixed = ops.dot_product_attention(
                 asking.unpack(_each(attention.query_dense, queries)),
                 tokens.unpack(_each(attention.key_dense, x)),
@@ -36,10 +37,8 @@ class FirstTokenEncoder(keras.layers.Layer):
                 mask=real[:, None, None, :],
             )
             x = queries + _each(attention.output_dense, asking.pack(mixed))
-            x = _each(block._self_attention_layer_norm, x)
-            hidden = _each(block._feedforward_intermediate_dense, x)
-            x += _each(block._feedforward_output_dense, hidden)
-            x = _each(block._feedforward_layer_norm, x)
+            x = _each(attention_norm, x)
+            x = _each(feed_forward_norm, x + _each(contract, _each(expand, x)))
         return x
 
     def compute_output_shape(self, embeddings_shape: tuple) -> tuple:

@@ -7,8 +7,9 @@ from sentencepiece import SentencePieceProcessor
 
 from mtm_tf.config.schema import TransformerConfig
 from mtm_tf.errors import MtmError
-from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedFolder, activation, rename
-from mtm_tf.storage.folder import ModelCard, Weights
+from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedCheckpoint, activation, rename
+from mtm_tf.storage.card import ModelCard
+from mtm_tf.storage.tensors import Weights
 from mtm_tf.text.vocabulary import Numbering, Vocabulary, text_pieces
 
 _PROJECTIONS = {"query": "q", "key": "k", "value": "v", "out": "o"}
@@ -16,7 +17,7 @@ _PROJECTIONS = {"query": "q", "key": "k", "value": "v", "out": "o"}
 
 def open_t5(
     checkpoint: Checkpoint, source_lang: str | None, target_lang: str | None
-) -> ConvertedFolder:
+) -> ConvertedCheckpoint:
     if source_lang is None:
         raise MtmError(f"{checkpoint.name} knows several languages. Give source_lang, such as de.")
     card = ModelCard(
@@ -36,8 +37,8 @@ def open_t5(
         prompt=splitter.encode(prompt),
     )
     vocabulary = Vocabulary(proto, numbering=numbering)
-    return ConvertedFolder(
-        checkpoint.folder, card, checkpoint, vocabulary, partial(_convert, config)
+    return ConvertedCheckpoint(
+        checkpoint.name, card, checkpoint, vocabulary, partial(_convert, config)
     )
 
 

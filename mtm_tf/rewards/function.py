@@ -1,36 +1,25 @@
 """A classifier that is any Python function from a list of texts to a list of answers."""
 
-import pkgutil
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from types import CodeType
 
-from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
-from mtm_tf.rewards.predictions import Classifier, Prediction, read_predictions
+from mtm_tf.rewards.predictions import Classifier, Prediction
+from mtm_tf.rewards.scores import ScoreFormat
 
 
 class FunctionClassifier(Classifier):
-    def __init__(self, function: Callable) -> None:
-        self._function = function
+    def __init__(self, function: Callable, form: ScoreFormat) -> None:
+        self._function, self._form, self.labels = function, form, form.labels
         named = function if hasattr(function, "__qualname__") else type(function)
         self.name = f"{named.__module__}:{named.__qualname__}"
         # An edited function is another classifier. What it calls or loads cannot be seen.
         code = getattr(function, "__code__", None)
         own, *nested = _parts(code) if code else [(None, [])]
-        self.identity = fingerprint(self.name, *own, *nested)
-
-    @classmethod
-    def named(cls, name: str) -> "FunctionClassifier":
-        """Imports `module:function`, from the working folder too."""
-        sys.path.append(".")
-        try:
-            return cls(pkgutil.resolve_name(name))
-        except (ImportError, AttributeError, ValueError) as error:
-            raise MtmError(f"Cannot import {name}: {error}") from None
+        self.identity = form.identity(fingerprint(self.name, *own, *nested))
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
-        return read_predictions(self._function(list(texts)), len(texts), "The classifier function")
+        return self._form.read(self._function(list(texts)), len(texts), "The classifier function")
 
 
 def _parts(code: CodeType) -> Iterator[tuple[list, list]]:

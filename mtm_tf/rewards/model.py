@@ -1,41 +1,52 @@
-"""A frozen BERT-family classifier, from text to probabilities in one graph."""
+"""Frozen classifiers that go from text to probabilities in one graph, which can be exported."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
 
+import keras
 import tensorflow as tf
 
 from mtm_tf.errors import MtmError
 from mtm_tf.pretrained.bert import TextModel
+from mtm_tf.pretrained.bert_files import load_text_model
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.predictions import Classifier, Prediction
+from mtm_tf.rewards.scores import ScoreFormat
 
 _BATCH_TOKENS = 2048  # with padding
 
 
 class ModelClassifier(Classifier):
-    """`labels` is empty for a regression model, which has one output."""
+    """`labels` is empty for a regression, which has one output."""
 
-    def __init__(self, model: TextModel, checkpoint: Checkpoint) -> None:
-        self.model, self.labels, self._checkpoint = model, model.labels, checkpoint
-        name = checkpoint.name
-        self.name = name if name.startswith("hf://") else Path(name).resolve().name
+    def __init__(
+        self,
+        model: keras.Model,
+        name: str,
+        form: ScoreFormat,
+        columns: int,
+        fingerprint: Callable[[], str],
+    ) -> None:
+        self.model, self.name, self.labels = model, name, form.names(columns, name)
+        self._logits, self._columns, self._fingerprint = form.logits, columns, fingerprint
         self._graph = tf.function(
             self.predict_tensor, input_signature=[tf.TensorSpec([None], tf.string)], autograph=False
         )
 
-    @classmethod
-    def load(cls, checkpoint: Checkpoint) -> "ModelClassifier":
-        if checkpoint.config.get("problem_type") == "multi_label_classification":
-            raise MtmError(
-                f"{checkpoint.name} gives several labels to a text, which is not supported."
-            )
-        return cls(TextModel(checkpoint), checkpoint)
-
     @cached_property
     def identity(self) -> str:  # type: ignore[override]
-        return self._checkpoint.fingerprint()
+        return self._fingerprint()
+
+    @abstractmethod
+    def prepare(self, texts: tf.Tensor) -> tuple[Any, tf.Tensor]:
+        """The model's inputs, with a row for each text, and about how many tokens each has."""
+
+    @abstractmethod
+    def outputs(self, inputs: Any) -> tf.Tensor:
+        """The model's outputs for some rows of those inputs."""
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
         rows = self._graph(tf.constant(texts, tf.string)).numpy().tolist()
@@ -43,21 +54,51 @@ class ModelClassifier(Classifier):
 
     def predict_tensor(self, texts: tf.Tensor) -> tf.Tensor:
         """`[texts, labels]` probabilities, or `[texts, 1]` values. Batches hold like lengths."""
-        tokens = self.model.tokenize(texts)
-        lengths = tf.cast(tokens.row_lengths(), tf.int32)
+        inputs, lengths = self.prepare(texts)
         order = tf.argsort(lengths, direction="DESCENDING", stable=True)
 
-        def predict_batch(first: tf.Tensor, logits: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        def predict_batch(first: tf.Tensor, scores: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
             last = first + tf.maximum(_BATCH_TOKENS // lengths[order[first]], 1)
             rows = order[first:last]
-            found = self.model(*self.model.pad(tf.gather(tokens, rows)))
-            return last, tf.tensor_scatter_nd_update(logits, rows[:, None], found)
+            found = self.outputs(tf.nest.map_structure(lambda each: tf.gather(each, rows), inputs))
+            found = tf.reshape(tf.cast(found, tf.float32), [-1, self._columns])
+            return last, tf.tensor_scatter_nd_update(scores, rows[:, None], found)
 
         count = tf.size(order)
-        _, logits = tf.while_loop(
+        _, scores = tf.while_loop(
             lambda first, _: first < count,
             predict_batch,
-            (0, tf.zeros([count, max(len(self.labels), 1)])),
+            (0, tf.zeros([count, self._columns])),
             parallel_iterations=1,
         )
-        return tf.nn.softmax(logits) if self.labels else logits
+        if not self.labels:
+            return scores
+        if self._columns == 1:
+            scores = tf.concat([tf.zeros_like(scores) if self._logits else 1 - scores, scores], 1)
+        return tf.nn.softmax(scores) if self._logits else scores
+
+
+class BertClassifier(ModelClassifier):
+    def __init__(
+        self, model: TextModel, name: str, form: ScoreFormat, fingerprint: Callable[[], str]
+    ) -> None:
+        if form.logits is False:
+            raise MtmError(f"{name} gives logits.")
+        own = ScoreFormat(form.labels or model.labels, logits=True)
+        columns = max(len(model.labels), 1)
+        super().__init__(model, name, own, columns, lambda: form.identity(fingerprint()))
+
+    @classmethod
+    def load(cls, checkpoint: Checkpoint, form: ScoreFormat) -> Self:
+        name = checkpoint.name
+        if checkpoint.config.get("problem_type") == "multi_label_classification":
+            raise MtmError(f"{name} gives several labels to a text, which is not supported.")
+        name = name if name.startswith("hf://") else Path(name).resolve().name
+        return cls(load_text_model(checkpoint), name, form, checkpoint.fingerprint)
+
+    def prepare(self, texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
+        tokens = self.model.tokenize(texts)
+        return tokens, tf.cast(tokens.row_lengths(), tf.int32)
+
+    def outputs(self, inputs: tf.RaggedTensor) -> tf.Tensor:
+        return self.model(self.model.pad(inputs))

@@ -1,12 +1,11 @@
 """From foreign text to a label: translate, then ask the English classifier."""
 
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.lines import checked_texts, chunks
-from mtm_tf.rewards import load_classifier
+from mtm_tf.rewards.loading import AnyClassifier, load_classifier
 from mtm_tf.rewards.predictions import mean_prediction, top_label
 from mtm_tf.text.links import without_links
 
@@ -24,15 +23,28 @@ class Labelled(NamedTuple):
 
 def classify(
     texts: Iterable[str],
-    classifier: str | Path | Callable,
+    classifier: AnyClassifier,
     translator: "Translator | None" = None,
+    *,
+    labels: Sequence[str] | None = None,
+    logits: bool | None = None,
     **search: Any,
 ) -> Iterator[Labelled]:
-    """Yields each text's label. With `n_best`, it averages over that many translations.
+    """Yields each text's `label`, its `probabilities` and the `translation` that was classified.
 
-    for result in classify(tweets, "hf://ID", Translator.load("runs/de-en"), n_best=4): ...
+    Example:
+        for result in classify(tweets, "service.yaml", Translator.load("runs/de-en")):
+            print(result.label)
+
+    Args:
+        texts: In the translator's source language, or in English without a translator.
+        classifier: Whatever `ClassifierReward` takes, or a `ClassifierReward`.
+        translator: Puts the texts into English first.
+        labels: As in `ClassifierReward`.
+        logits: As in `ClassifierReward`.
+        **search: Search settings. With `n_best`, it averages over that many translations.
     """
-    classifier = load_classifier(classifier)
+    classifier = load_classifier(classifier, labels, logits)
     if translator is None:
         if search:
             raise MtmError(f"{', '.join(search)} can only be set together with a translator.")

@@ -18,6 +18,7 @@ MIXED_ANSWERS = "The classifier gave labels for some texts and numbers for other
 class Classifier(ABC):
     name: str
     identity: str  # changes whenever the answers might
+    labels: tuple[str, ...] = ()  # where they are known before any call
     batch_size = 256  # the most texts whose answers one failure should lose
 
     @abstractmethod
@@ -25,8 +26,15 @@ class Classifier(ABC):
         """One prediction for each text."""
 
 
+class HasClassifier:
+    """A reward that can stand wherever its classifier can."""
+
+    classifier: Classifier
+
+
 def read_predictions(answers: Any, count: int, origin: str) -> list[Prediction]:
     """Checks a service's or a function's answers to `count` texts."""
+    answers = answers.numpy() if hasattr(answers, "numpy") else answers
     answers = answers.tolist() if hasattr(answers, "tolist") else answers
     if not isinstance(answers, list | tuple) or len(answers) != count:
         raise MtmError(f"{origin} did not give one answer for each of {count} texts.")

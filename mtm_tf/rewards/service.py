@@ -16,7 +16,8 @@ from mtm_tf.config.settings import Settings, read_yaml
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
 from mtm_tf.formats.lines import chunks
-from mtm_tf.rewards.predictions import Classifier, Prediction, read_predictions
+from mtm_tf.rewards.predictions import Classifier, Prediction
+from mtm_tf.rewards.scores import ScoreFormat
 
 _ONE_TEXT, _ALL_TEXTS = "{text}", "{texts}"
 
@@ -47,10 +48,11 @@ class ServiceConfig(Settings):
 class ServiceClassifier(Classifier):
     """Messages name the service by its file, because its address and headers may hold keys."""
 
-    def __init__(self, config: ServiceConfig, name: str) -> None:
+    def __init__(self, config: ServiceConfig, name: str, form: ScoreFormat) -> None:
+        self._form, self.labels = form, form.labels
         self._config, self._name = config, f"The service in {name}"
         self.name = Path(name).name
-        self.identity = fingerprint(config.url, config.body, config.answer)
+        self.identity = form.identity(fingerprint(config.url, config.body, config.answer))
         self.batch_size = 1 if config.takes(_ONE_TEXT) else config.batch_size
         self._url = self._with_keys(config.url)
         self._session = requests.Session()
@@ -67,16 +69,16 @@ class ServiceClassifier(Classifier):
         self._session.mount("https://", HTTPAdapter(max_retries=retry))
 
     @classmethod
-    def read(cls, path: str | Path) -> "ServiceClassifier":
-        return cls(ServiceConfig.checked(read_yaml(path), origin=path), str(path))
+    def read(cls, path: str | Path, form: ScoreFormat) -> "ServiceClassifier":
+        return cls(ServiceConfig.checked(read_yaml(path), origin=path), str(path), form)
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
         if self._config.takes(_ONE_TEXT):
             answers = [self._ask(_ONE_TEXT, text) for text in texts]
-            return read_predictions(answers, len(texts), self._name)
+            return self._form.read(answers, len(texts), self._name)
         predictions = []
         for batch in chunks(texts, self._config.batch_size):
-            predictions += read_predictions(self._ask(_ALL_TEXTS, batch), len(batch), self._name)
+            predictions += self._form.read(self._ask(_ALL_TEXTS, batch), len(batch), self._name)
         return predictions
 
     def _ask(self, slot: str, value: str | list[str]) -> Any:

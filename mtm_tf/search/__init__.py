@@ -1,1 +1,1 @@
-"""Greedy, sampling and beam search over a step function. Shapes are named in `mtm_tf.layers`."""
+"""Greedy, sampling and beam search over a step function. Shapes are named in layers/tensors.py."""

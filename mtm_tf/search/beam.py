@@ -6,8 +6,8 @@ import numpy as np
 from keras import ops
 
 from mtm_tf.config.schema import SearchConfig
-from mtm_tf.layers import IMPOSSIBLE, Tensor
 from mtm_tf.layers.kernels import take
+from mtm_tf.layers.tensors import IMPOSSIBLE, Tensor
 from mtm_tf.search.hypotheses import (
     BLOCK,
     Advance,

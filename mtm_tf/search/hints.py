@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from keras import ops
 
-from mtm_tf.layers import Tensor
+from mtm_tf.layers.tensors import Tensor
 from mtm_tf.models.seq2seq import Step
 from mtm_tf.search.hypotheses import take_columns
 

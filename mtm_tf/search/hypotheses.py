@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from keras import ops
 
-from mtm_tf.layers import IMPOSSIBLE, Tensor
 from mtm_tf.layers.kernels import take
+from mtm_tf.layers.tensors import IMPOSSIBLE, Tensor
 
 # Choosing a token goes faster in two steps: a block of the vocabulary, then a token within it.
 BLOCK = 128

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from keras import ops, tree
 
 from mtm_tf.config.schema import SearchConfig
-from mtm_tf.layers import Tensor
 from mtm_tf.layers.kernels import take
+from mtm_tf.layers.tensors import Tensor
 from mtm_tf.models.seq2seq import Step
 from mtm_tf.search.beam import Beam
 from mtm_tf.search.hypotheses import Hypotheses, Strategy, TokenRules

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from keras import ops
 
 from mtm_tf.config.schema import SearchConfig
-from mtm_tf.layers import Tensor
 from mtm_tf.layers.noise import uniform
+from mtm_tf.layers.tensors import Tensor
 from mtm_tf.search.hypotheses import (
     BLOCK,
     Advance,

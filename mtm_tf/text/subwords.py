@@ -15,6 +15,8 @@ from mtm_tf.errors import MtmError
 from mtm_tf.text.glosser import Glosser
 from mtm_tf.text.vocabulary import Numbering, Vocabulary, text_pieces
 
+MOST_PAIRS_TO_LEARN_FROM = 1_000_000
+
 _BYTE_PIECE = re.compile(r"<0x(..)>")
 _SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
 _END_OF_LATIN = 0x250

@@ -1,16 +1,20 @@
 """A vocabulary as it is stored. `Subwords` puts it to work."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from sentencepiece import SentencePieceProcessor
 
 from mtm_tf.config.settings import Settings
-from mtm_tf.files import read_json
+from mtm_tf.errors import MtmError
+from mtm_tf.files import parse_json
 from mtm_tf.text.lexicon import Lexicon
 
 _SPLITTER, _TARGET_SPLITTER, _NUMBERING = "subwords.model", "target.model", "numbering.json"
 LEXICON = "lexicon.json"
+_Stored = TypeVar("_Stored", bound=Settings)
 
 
 class Numbering(Settings):
@@ -32,14 +36,23 @@ class Vocabulary:
 
     @classmethod
     def read(cls, folder: Path) -> "Vocabulary":
-        target, numbering = folder / _TARGET_SPLITTER, folder / _NUMBERING
+        names = _SPLITTER, _TARGET_SPLITTER, _NUMBERING, LEXICON
+        paths = [folder / name for name in names if (folder / name).exists()]
+        return cls.from_files({path.name: path.read_bytes() for path in paths}, folder)
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, bytes], origin: str | Path) -> "Vocabulary":
+        def settings(kind: type[_Stored], name: str) -> _Stored | None:
+            place = f"{origin}/{name}"
+            return kind.checked(parse_json(files[name], place), place) if name in files else None
+
+        if _SPLITTER not in files:
+            raise MtmError(f"{origin} lacks its {_SPLITTER}.")
         return cls(
-            (folder / _SPLITTER).read_bytes(),
-            target.read_bytes() if target.exists() else None,
-            Numbering.resolve(read_json(numbering), origin=numbering)
-            if numbering.exists()
-            else None,
-            Lexicon.read(folder / LEXICON) if (folder / LEXICON).exists() else None,
+            files[_SPLITTER],
+            files.get(_TARGET_SPLITTER),
+            settings(Numbering, _NUMBERING),
+            settings(Lexicon, LEXICON),
         )
 
     def files(self) -> dict[str, bytes]:

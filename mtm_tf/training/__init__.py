@@ -1,1 +1,1 @@
-"""Training: the step, the loop around it, and the run folder."""
+"""Training: `fit`, the step on every device, and what makes a run resumable."""

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 
 import keras
@@ -12,35 +12,13 @@ import safetensors.numpy
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import DRAFT, atomic
-from mtm_tf.storage.folder import read_tensors
-from mtm_tf.terminal import say
+from mtm_tf.messages import warn
+from mtm_tf.storage.tensors import read_tensors
+from mtm_tf.training.state import RunState, with_current_names
 
 # The older one is there in case the newer is damaged.
 _KEPT = 2
 _CRC = "crc32"
-
-
-@dataclass
-class RunState:
-    step: int = 0
-    position: tuple[int, int] = (0, 0)  # in the stream of batches
-    other_positions: list[tuple[int, int]] = field(default_factory=list)  # of further workers
-    target_tokens: int = 0
-    recent_losses: list[float] = field(default_factory=list)  # since the last evaluation
-    recent_logs: dict[str, list[float]] = field(default_factory=dict)  # other scalars, likewise
-    history: list[dict[str, float]] = field(default_factory=list)  # one entry an evaluation
-
-    def position_of(self, worker: int) -> tuple[int, int]:
-        """A worker that is new to the run starts where the chief is."""
-        return dict(enumerate(self.other_positions, 1)).get(worker, self.position)
-
-    def ranked_steps(self, metric: str) -> list[int]:
-        """The evaluated steps, best first. Ties go to the earlier."""
-        return [int(entry["step"]) for entry in sorted(self.history, key=lambda e: -e[metric])]
-
-    def evaluations_since_best(self, metric: str) -> int:
-        scores = [entry[metric] for entry in self.history]
-        return len(scores) - 1 - scores.index(max(scores)) if scores else 0
 
 
 class Checkpoints:
@@ -71,9 +49,9 @@ class Checkpoints:
             try:
                 tensors = _read(path)
             except MtmError as error:
-                say(f"Skipping a checkpoint: {error}")
+                warn(f"Skipping a checkpoint: {error}")
                 continue
-            state = RunState(**json.loads(tensors.pop("state").tobytes()))
+            state = RunState(**with_current_names(json.loads(tensors.pop("state").tobytes())))
             for index, variable in enumerate(trainer.optimizer.variables):
                 variable.assign(tensors.pop(f"optimizer.{index}"))
             trainer.model.set_named_weights(tensors)

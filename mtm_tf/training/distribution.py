@@ -26,26 +26,22 @@ def workers_of(strategy: tf.distribute.Strategy) -> int:
 
 
 def on_every_replica(
-    function: Callable, strategy: tf.distribute.Strategy, spec: Any
+    function: Callable, strategy: tf.distribute.Strategy, spec: Any, eagerly: bool = False
 ) -> Callable[[Any], tuple]:
-    """Gives each local replica's result. It is traced once, whatever the argument's shapes."""
+    """Gives each local replica the whole argument, and collects their results.
 
-    @tf.function(input_signature=[spec], autograph=False)
+    It is traced once for all arguments that fit `spec`.
+    """
+
     def run(argument: Any) -> tuple:
-        # `fit` has already entered the one replica, and entering it again is an error.
-        if strategy is tf.distribute.get_strategy() and not tf.distribute.has_strategy():
-            return (function(argument),)
         return strategy.experimental_local_results(strategy.run(function, (argument,)))
 
-    return run
+    return run if eagerly else tf.function(run, input_signature=[spec], autograph=False)
 
 
-def distributed(
-    train_step: Callable, strategy: tf.distribute.Strategy, batch_spec: Any
-) -> Callable[[Any], dict[str, tf.Tensor]]:
-    """A trainer's step on all replicas. Keras's `fit` fails on several workers."""
-    step = on_every_replica(train_step, strategy, batch_spec)
-    return lambda batch: step(batch)[0]
+def any_size(tensors: Any) -> Any:
+    """The spec of `tensors`, with every dimension left open."""
+    return tf.nest.map_structure(lambda t: tf.TensorSpec([None] * t.shape.rank, t.dtype), tensors)
 
 
 def from_every_worker(values: Sequence[float], strategy: tf.distribute.Strategy) -> np.ndarray:

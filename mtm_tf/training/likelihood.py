@@ -1,16 +1,35 @@
 """The maximum-likelihood training step."""
 
+from typing import Any, Self
+
+import keras
 import tensorflow as tf
 
 from mtm_tf.data.batches import Batch
+from mtm_tf.errors import ArgumentError
+from mtm_tf.layers.component import serializable
 from mtm_tf.layers.noise import Dropout
 from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.training.losses import token_losses
 from mtm_tf.training.trainer import Trainer
 
 
+@serializable
 class LikelihoodTrainer(Trainer):
-    """Descends the mean loss over all target tokens in a batch of pairs."""
+    """Trains a network on batches of tokens, by the mean cross-entropy of their target tokens.
+
+    Example:
+        trainer = LikelihoodTrainer(translator.model, translator.subwords.start_id)
+        trainer.compile(keras.optimizers.Adam(1e-4))
+        trainer.fit(pairs.map(lambda *texts: make_batch(*texts, translator.subwords)))
+
+    Args:
+        model: The network.
+        start_id: The token that the decoder starts from.
+        label_smoothing: The share of each target that is spread over all tokens, in training.
+        accumulation: How many slices of a batch a device takes in turn, to save memory.
+        seed: With the number of the step, it decides the dropout.
+    """
 
     def __init__(
         self,
@@ -19,20 +38,37 @@ class LikelihoodTrainer(Trainer):
         label_smoothing: float = 0.0,
         accumulation: int = 1,
         seed: int = 0,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(model, accumulation, seed)
-        self.start_id = start_id
-        self.label_smoothing = label_smoothing
+        super().__init__(model, accumulation, seed=seed, **kwargs)
+        self.start_id, self.label_smoothing = start_id, label_smoothing
+        self.built = True
 
-    def share_of_loss(self, part: Batch, batch: Batch, seed: tf.Tensor) -> tf.Tensor:
+    def call(self, inputs: Any, training: bool = False) -> tf.Tensor:
+        """The network's log-probabilities."""
+        return self.model(inputs, training=training)
+
+    def tokenized(self, data: Any) -> Batch:
+        if not isinstance(data, tuple) or len(data) != len(Batch._fields):
+            raise ArgumentError("A LikelihoodTrainer takes the batches that make_batch gives.")
+        return Batch(*data)
+
+    def summed_loss(self, batch: Batch, seed: tf.Tensor | None) -> tf.Tensor:
         dropout = Dropout(self.model.config.dropout, seed)
-        losses = token_losses(self.model, part, self.start_id, self.label_smoothing, dropout)
-        return tf.reduce_sum(losses) / self.size_of(batch)
+        smoothing = 0.0 if seed is None else self.label_smoothing
+        return tf.reduce_sum(token_losses(self.model, batch, self.start_id, smoothing, dropout))
 
     def size_of(self, batch: Batch) -> tf.Tensor:
         return tf.math.count_nonzero(batch.target_mask, dtype=tf.float32)
 
-    def test_step(self, batch: Batch) -> dict[str, tf.Tensor]:
-        losses = token_losses(self.model, batch, self.start_id)
-        self._loss_tracker.update_state(losses, sample_weight=batch.target_mask)
-        return {"loss": self._loss_tracker.result()}
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "model": keras.saving.serialize_keras_object(self.model),
+            "start_id": self.start_id,
+            "label_smoothing": self.label_smoothing,
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**config | {"model": keras.saving.deserialize_keras_object(config["model"])})

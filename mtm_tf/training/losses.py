@@ -4,10 +4,10 @@ from typing import Any
 
 from keras import ops
 
-from mtm_tf.layers import Tensor
 from mtm_tf.layers.kernels import take
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
 from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.tensors import Tensor
 from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.search.hypotheses import TokenRules, take_columns
 

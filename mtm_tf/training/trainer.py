@@ -6,92 +6,85 @@ import keras
 import tensorflow as tf
 
 from mtm_tf.training.distribution import workers_of
+from mtm_tf.training.loop import SIZE, Loop
+from mtm_tf.training.optimizers import apply_summed
 
 
-class Trainer(keras.Model):
-    """Trains `model` in our loop, or with `compile` and `fit`.
+class Trainer(Loop):
+    """Descends the mean of a loss that a subclass gives as `summed_loss`.
 
-    Each worker brings its own batch. Its replicas work on their own rows, `accumulation` slices in
-    turn. The update is that of all the batches' loss together, however they are divided.
+    Every replica sees its worker's whole batch and works on its own rows, `accumulation` slices in
+    turn. The update is that of all the rows' loss together, however they are divided.
     """
 
-    def __init__(self, model: Any, accumulation: int = 1, seed: int = 0) -> None:
-        super().__init__()
-        self.model = model
+    def __init__(self, model: keras.Model, accumulation: int = 1, **kwargs: Any) -> None:
+        super().__init__(model, **kwargs)
         self.accumulation = accumulation
-        self.seed = seed
-        self.built = True
 
-    def compile(self, optimizer: keras.optimizers.Optimizer | str = "adam", **options: Any) -> None:
-        super().compile(optimizer, **{"jit_compile": False, **options})
-        self.optimizer.build(self.trainable_weights)
-        # Keras would clip and check each replica's gradients and only then sum them. `update`
-        # sums first, so the optimizer must not do it again.
-        inner: Any = getattr(self.optimizer, "inner_optimizer", self.optimizer)
-        inner._all_reduce_sum_gradients = lambda gradients_and_weights: gradients_and_weights
-
-    def share_of_loss(self, part: Any, batch: Any, seed: tf.Tensor) -> tf.Tensor:
-        """What the rows in `part` add to the loss of `batch`."""
+    def summed_loss(self, batch: Any, seed: tf.Tensor | None) -> tf.Tensor:
+        """The sum over the rows of `batch`. There is a `seed`, for dropout, only in training."""
         raise NotImplementedError
 
     def size_of(self, batch: Any) -> tf.Tensor:
         """What the loss of `batch` is a mean over."""
         return tf.cast(tf.shape(batch[0])[0], tf.float32)
 
-    def train_step(self, batch: Any) -> dict[str, Any]:
-        return self.update(batch)
+    def tokenized(self, data: Any) -> Any:
+        """A tuple of tensors, each with a row for each example."""
+        return data
 
-    def update(self, batch: Any) -> dict[str, tf.Tensor]:
-        """One update from a named tuple of tensors, each with a row for each example."""
-        replica = tf.distribute.get_replica_context()
-        workers = workers_of(replica.strategy)
-        slices = replica.num_replicas_in_sync // workers * self.accumulation
+    def train_step(self, data: Any) -> dict[str, Any]:
+        batch = self.tokenized(data)
+        size = self._size_on_all_workers(batch)
+        return {"loss": self.update(batch, size, self.workers_share_batch), SIZE: size}
+
+    def test_step(self, data: Any) -> dict[str, Any]:
+        batch, replica = self.tokenized(data), tf.distribute.get_replica_context()
+        size, replicas = self._size_on_all_workers(batch), _replicas_on(self.workers_share_batch)
+        part, counts = _slice(batch, tf.cast(replica.replica_id_in_sync_group, tf.int32), replicas)
+        loss = replica.all_reduce("SUM", counts * self.summed_loss(part, seed=None))
+        return {"loss": loss / size, SIZE: size}
+
+    def update(self, batch: Any, size: tf.Tensor | float, workers_share_batch: bool) -> tf.Tensor:
+        """One update from the summed loss over `size`, which it gives back."""
+        replica, weights = tf.distribute.get_replica_context(), self.model.trainable_weights
+        slices = _replicas_on(workers_share_batch) * self.accumulation
         first = tf.cast(replica.replica_id_in_sync_group, tf.int32) * self.accumulation
 
-        def accumulate(
-            index: tf.Tensor, sums: list[tf.Tensor]
-        ) -> tuple[tf.Tensor, list[tf.Tensor]]:
-            terms = self._loss_and_gradients(batch, first + index, slices)
-            return index + 1, [total + term for total, term in zip(sums, terms, strict=True)]
+        def loss_and_gradients(index: tf.Tensor) -> list[tf.Tensor]:
+            part, counts = _slice(batch, index, slices)
+            seed = tf.random.fold_in(self.step_seed(), index, "philox")
+            with tf.GradientTape() as tape:
+                loss = counts * self.summed_loss(part, seed) / size
+                scaled = self.optimizer.scale_loss(loss)
+            return [loss, *map(tf.convert_to_tensor, tape.gradient(scaled, weights))]
+
+        def accumulate(index: tf.Tensor, sums: list) -> tuple[tf.Tensor, list]:
+            return index + 1, list(map(tf.add, sums, loss_and_gradients(first + index)))
 
         if self.accumulation == 1:
-            sums = self._loss_and_gradients(batch, first, slices)
+            loss, *gradients = loss_and_gradients(first)
         else:
-            zeros = [tf.zeros([]), *(tf.zeros(weight.shape) for weight in self.trainable_weights)]
-            _, sums = tf.while_loop(
+            zeros = [tf.zeros([]), *(tf.zeros(weight.shape) for weight in weights)]
+            _, (loss, *gradients) = tf.while_loop(
                 lambda index, _: index < self.accumulation,
                 accumulate,
                 (0, zeros),
                 parallel_iterations=1,
             )
-        if workers > 1:
-            size = self.size_of(batch)
-            weighted = [size * self.accumulation / slices, *(size * each for each in sums)]
-            total, *weighted = replica.all_reduce("SUM", weighted)
-            loss, *gradients = (each / total for each in weighted)
-        else:
-            loss, *gradients = replica.all_reduce("SUM", sums)
-        self.optimizer.apply(self._spare_frozen_token(gradients), self.trainable_weights)
-        # `fit` reports this mean as the epoch's loss.
-        self._loss_tracker.update_state(loss)
-        return {"loss": loss}
+        apply_summed(self.optimizer, self._spare_frozen_token(gradients), weights)
+        return replica.all_reduce("SUM", loss)
 
-    def step_seed(self, part: tf.Tensor) -> tf.Tensor:
-        """Two integers that depend only on the run's seed, the step and `part`."""
-        seed = tf.stack([self.seed, tf.cast(self.optimizer.iterations, tf.int32)])
-        return tf.random.fold_in(seed, part, "philox")
+    def step_seed(self) -> tf.Tensor:
+        """Two integers that depend only on the run's seed and the step."""
+        return tf.stack([self.seed, tf.cast(self.optimizer.iterations, tf.int32)])
 
-    def _loss_and_gradients(self, batch: Any, index: tf.Tensor, slices: int) -> list[tf.Tensor]:
-        """One slice's share of the loss, followed by its gradients."""
-        size, seed, index = tf.shape(batch[0])[0], self.step_seed(index), index % slices
-        # A slice past the end of a short batch borrows a row and gives it no weight.
-        rows = tf.range(tf.minimum(index, size - 1), size, slices)
-        part = tf.nest.map_structure(lambda tensor: tf.gather(tensor, rows), batch)
-        with tf.GradientTape() as tape:
-            loss = self.share_of_loss(part, batch, seed)
-            loss *= tf.cast(index < size, tf.float32)
-            scaled = self.optimizer.scale_loss(loss)
-        return [loss, *map(tf.convert_to_tensor, tape.gradient(scaled, self.trainable_weights))]
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "accumulation": self.accumulation, "seed": self.seed}
+
+    def _size_on_all_workers(self, batch: Any) -> tf.Tensor:
+        total = tf.distribute.get_replica_context().all_reduce("SUM", self.size_of(batch))
+        return total / _replicas_on(self.workers_share_batch)
 
     def _spare_frozen_token(self, gradients: list[tf.Tensor]) -> list[tf.Tensor]:
         """Marian starts decoding from a zero embedding, which the output layer would move."""
@@ -100,5 +93,19 @@ class Trainer(keras.Model):
             return gradients
         table = self.model.embedding.table
         trained = tf.one_hot(token, table.shape[0], on_value=0.0, off_value=1.0)[:, None]
-        pairs = zip(gradients, self.trainable_weights, strict=True)
+        pairs = zip(gradients, self.model.trainable_weights, strict=True)
         return [gradient * trained if weight is table else gradient for gradient, weight in pairs]
+
+
+def _replicas_on(workers_share_batch: bool) -> int:
+    """How many replicas see the same batch."""
+    strategy = tf.distribute.get_strategy()
+    return strategy.num_replicas_in_sync // (1 if workers_share_batch else workers_of(strategy))
+
+
+def _slice(batch: Any, index: tf.Tensor, slices: int) -> tuple[Any, tf.Tensor]:
+    """One slice's rows, and 1 if they count. A slice past a short batch's end borrows a row."""
+    size, index = tf.shape(batch[0])[0], index % slices
+    rows = tf.range(tf.minimum(index, size - 1), size, slices)
+    part = tf.nest.map_structure(lambda tensor: tf.gather(tensor, rows), batch)
+    return part, tf.cast(index < size, tf.float32)

@@ -1,8 +1,8 @@
 """From texts to translations in graph operations: prepare, search, finish."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -13,18 +13,19 @@ from mtm_tf.models.seq2seq import Seq2Seq, Step
 from mtm_tf.search.hints import Hints, hinted
 from mtm_tf.search.hypotheses import Hypotheses, TokenRules
 from mtm_tf.search.loop import search
-from mtm_tf.storage.folder import ModelCard
+from mtm_tf.storage.card import ModelCard
 from mtm_tf.text import segments
 from mtm_tf.text.subwords import Subwords
 from mtm_tf.translation.engines import Engine
 from mtm_tf.translation.numbers import translate_keeping_numbers
-from mtm_tf.translation.outputs import Outputs
+from mtm_tf.translation.outputs import Outputs, decoded
 
 # Short sources need room beyond any ratio: an abbreviation may become a phrase.
 _EXTRA_TOKENS = 10
 # A step reads all the decoder's weights, however few its rows. Greedy search has one row for each
 # sentence, so it joins batches until it has as many rows as the default beam.
 _GREEDY_BATCHES = 4
+_HINTS = Hints(*(tf.TensorSpec([None, None], t) for t in ("int32", "float32", "float32", "int32")))
 
 
 class SearchResult(NamedTuple):
@@ -47,6 +48,15 @@ class TextGraph:
     def __post_init__(self) -> None:
         subwords = self.subwords
         self.rules = TokenRules(subwords.start_id, subwords.end_id, subwords.banned, subwords.blank)
+        self.traced = cache(self._trace)
+
+    def run(
+        self, config: SearchConfig, seed: tf.Tensor, texts: Sequence[str], *hints: Hints
+    ) -> Outputs:
+        """`outputs` from Python. It is traced once for each config, whatever the texts."""
+        graph = self.traced(config.replace(seed=0), bool(hints))
+        translations, *numbers = graph(tf.constant(texts, tf.string), seed, *hints)
+        return Outputs(decoded(translations), *(each.numpy() for each in numbers))
 
     def outputs(
         self, config: SearchConfig, texts: tf.Tensor, seed: tf.Tensor, hints: Hints | None = None
@@ -89,6 +99,13 @@ class TextGraph:
         policy = TextGraph(self.model, self.subwords, self.card)
         policy.rules = replace(self.rules, temperature=temperature)
         return policy
+
+    def _trace(self, config: SearchConfig, hinted: bool) -> Callable:
+        inputs = [tf.TensorSpec([None], tf.string), tf.TensorSpec([2], tf.int32)]
+        signature = [*inputs, _HINTS] if hinted else inputs
+        return tf.function(
+            partial(self.outputs, config), input_signature=signature, autograph=False
+        )
 
     @property
     def _whole_texts(self) -> bool:

@@ -14,7 +14,7 @@ from mtm_tf.text import segments
 from mtm_tf.text.subwords import Subwords
 from mtm_tf.translation.memory import TranslationMemory
 from mtm_tf.translation.numbers import fit_into_sentence
-from mtm_tf.translation.outputs import Outputs
+from mtm_tf.translation.outputs import Outputs, decoded
 
 # In nats. A term is hinted gently at first, and firmly once it stands in the source to be copied.
 _TERM, _COPIED_TERM, _REST_OF_TERM = 2.0, 3.0, 5.0
@@ -121,10 +121,6 @@ class Guide:
     def _verbatim(self, texts: Sequence[str]) -> Outputs:
         translations = np.array(texts, object)[:, None].repeat(self.n_best, axis=1)
         return Outputs(translations, *np.zeros((3, *translations.shape)))
-
-
-def decoded(strings: tf.Tensor) -> np.ndarray:
-    return np.vectorize(bytes.decode, [object])(strings.numpy())
 
 
 def _around(source: str, terms: Sequence[Term]) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from mtm_tf.checks.quantities import CLOSE, OPEN, Quantities, Rule, rewrite
-from mtm_tf.layers import IMPOSSIBLE
+from mtm_tf.layers.tensors import IMPOSSIBLE
 from mtm_tf.text.sentences import CUT
 from mtm_tf.translation.outputs import Outputs
 

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 
 class Outputs(NamedTuple):
     """`[texts, n_best]` each. Adding the rows of a text's parts gives the text's own."""
@@ -10,3 +12,8 @@ class Outputs(NamedTuple):
     scores: Any
     log_probs: Any
     tokens: Any  # how many were generated
+
+
+def decoded(strings: Any) -> np.ndarray:
+    """A tensor of strings as an array of `str`."""
+    return np.vectorize(bytes.decode, [object])(strings.numpy())

@@ -1,35 +1,46 @@
 """Text in, text out."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import keras
 import tensorflow as tf
 
 from mtm_tf.checks.glossary import Glossary
 from mtm_tf.checks.problems import Problems, find_problems
-from mtm_tf.config.schema import SearchConfig
-from mtm_tf.errors import MtmError
+from mtm_tf.config.schema import RunConfig, SearchConfig, preset
+from mtm_tf.config.settings import flatten, merge
+from mtm_tf.data.batches import Batch, make_batch
+from mtm_tf.devices import warn_of_unused_gpu
+from mtm_tf.errors import ArgumentError, MtmError
 from mtm_tf.files import require_unused
 from mtm_tf.formats.lines import checked_texts, chunks
-from mtm_tf.layers import IMPOSSIBLE
+from mtm_tf.formats.pairs import Pairs, pairs_in
+from mtm_tf.languages import Languages
+from mtm_tf.layers.component import serializable
+from mtm_tf.layers.tensors import IMPOSSIBLE
 from mtm_tf.models import build_model
+from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.pretrained import open_model
-from mtm_tf.search.hints import Hints
+from mtm_tf.storage import keras_file
+from mtm_tf.storage.card import ModelCard
 from mtm_tf.storage.folder import ModelFolder
-from mtm_tf.text.subwords import Subwords
-from mtm_tf.translation.engines import CTRANSLATE2, INT8, TENSORFLOW, check_engine
+from mtm_tf.storage.source import ModelSource, Snapshot
+from mtm_tf.text.subwords import MOST_PAIRS_TO_LEARN_FROM, Subwords
+from mtm_tf.training.likelihood import LikelihoodTrainer
+from mtm_tf.translation.engines import CTRANSLATE2, INT8, TENSORFLOW, Engine, check_engine
 from mtm_tf.translation.graph import TextGraph
-from mtm_tf.translation.guidance import Guide, decoded
+from mtm_tf.translation.guidance import Guide
 from mtm_tf.translation.memory import TranslationMemory
 from mtm_tf.translation.outputs import Outputs
 
 # Texts are sorted by length within a chunk, and memory does not grow beyond one.
 CHUNK_TEXTS = 2048
-
-_HINTS = Hints(*(tf.TensorSpec([None, None], t) for t in ("int32", "float32", "float32", "int32")))
+_SETTINGS_OF_A_STEP = "training.label_smoothing", "training.accumulation", "training.precision"
 
 
 class Candidate(NamedTuple):
@@ -43,21 +54,44 @@ class CheckedTranslation(NamedTuple):
     problems: Problems
 
 
-class Translator(TextGraph):
-    """A model with its vocabulary and search settings.
+@serializable
+class Translator(LikelihoodTrainer):
+    """A network with its vocabulary and search settings: a Keras model that takes strings.
 
-        translator = Translator.load("runs/eu-es", glossary="terms.csv")
+    Get one from `load` or `create`. `fit` and `evaluate` take batches of `(sources, targets)`.
+    The keyword arguments of the methods that translate override the model's search settings.
+
+    Example:
+        translator = Translator.load("runs/eu-es")
+        translator.compile(keras.optimizers.Adam(1e-4))
+        translator.fit(["Sukarrik ez."], ["Sin fiebre."], epochs=3)
         translator.translate(["Sukarrik ez."], beam=8)
 
-    Keyword arguments override the model's `SearchConfig`.
+    Args:
+        model: The network.
+        subwords: Its tokenizer.
+        card: Its languages and search settings.
+        engine: Another library that runs the search.
+        **kwargs: `label_smoothing`, `accumulation` and `seed`, as in `LikelihoodTrainer`.
     """
 
-    glossary: Glossary | None = None
-    memory: TranslationMemory | None = None
+    def __init__(
+        self,
+        model: Seq2Seq,
+        subwords: Subwords,
+        card: ModelCard,
+        engine: Engine | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(model, subwords.start_id, **kwargs)
+        self.subwords = subwords
+        self.graph = TextGraph(model, subwords, card, engine)
+        self.glossary: Glossary | None = None
+        self.memory: TranslationMemory | None = None
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._graphs: dict[tuple[SearchConfig, bool], Callable] = {}
+    @property
+    def card(self) -> ModelCard:
+        return self.graph.card
 
     @classmethod
     def load(
@@ -70,37 +104,95 @@ class Translator(TextGraph):
         memory: str | Path | None = None,
         engine: str = TENSORFLOW,
     ) -> Self:
-        """Opens a training run, a model folder or `hf://ID`.
+        """Opens a stored or a pretrained translator.
 
-        The languages are for a pretrained model that knows several.
+        Example:
+            Translator.load("hf://google/flan-t5-small", source_lang="de")
+
+        Args:
+            location: A training run, a model folder, a `.keras` file or `hf://ID`.
+            source_lang: For a pretrained model that knows several languages.
+            target_lang: Likewise.
+            glossary: A file of terms that translations must use.
+            memory: A file of earlier translations to reuse.
+            engine: `tensorflow`, `ctranslate2` or `ctranslate2-int8`.
         """
-        translator = cls.from_folder(open_model(location, source_lang, target_lang), engine)
+        translator = cls.from_source(open_model(location, source_lang, target_lang), engine)
         languages = translator.card.languages
         translator.glossary = Glossary.read(glossary, languages) if glossary else None
         translator.memory = TranslationMemory.read(memory, languages) if memory else None
         return translator
 
     @classmethod
-    def from_folder(cls, folder: ModelFolder, engine: str = TENSORFLOW) -> Self:
-        check_engine(engine, folder.card.model, SearchConfig())
+    def create(
+        cls,
+        pairs: Pairs,
+        *,
+        source_lang: str,
+        target_lang: str,
+        arch: str = "transformer",
+        scale: str = "cpu",
+        settings: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """An untrained translator, whose subwords are learned from `pairs`.
+
+        Example:
+            Translator.create("pairs.tsv", source_lang="eu", target_lang="es", scale="tiny")
+
+        Args:
+            pairs: A location of pairs, or `(source, target)` tuples.
+            source_lang: The code of the language that it reads.
+            target_lang: The code of the language that it writes.
+            arch: `transformer`, `gru` or `lstm`.
+            scale: `tiny`, `cpu` or `paper`.
+            settings: Changes to that preset: `seed`, `model.*`, `subwords.*`, `search.*`, and
+                `training.label_smoothing`, `.accumulation` and `.precision`.
+        """
+        given = flatten(merge(settings or {}))
+        for key in given:
+            if key.startswith(("training.", "cleaning.")) and key not in _SETTINGS_OF_A_STEP:
+                raise ArgumentError(f"{key} is for mtm_tf.train. Here, compile and fit decide it.")
+        precision = {"training.precision": keras.config.dtype_policy().name}
+        config = RunConfig.resolve(preset(arch, scale), precision, given)
+        languages = Languages(source_lang, target_lang)
+        sample = list(islice(pairs_in(pairs, languages), MOST_PAIRS_TO_LEARN_FROM))
+        if not any(map(any, sample)):
+            raise MtmError("There are no pairs to learn subwords from.")
+        subwords = Subwords.learn((side for pair in sample for side in pair), config.subwords)
+        return cls.untrained(config, subwords, languages)
+
+    @classmethod
+    def untrained(cls, config: RunConfig, subwords: Subwords, languages: Languages) -> Self:
+        """With the first weights that the run's seed gives."""
+        training, (source, target) = config.training, languages
+        return cls(
+            build_model(config.model, subwords.size, seed=config.seed, dtype=training.precision),
+            subwords,
+            ModelCard(
+                source_lang=source, target_lang=target, model=config.model, search=config.search
+            ),
+            label_smoothing=training.label_smoothing,
+            accumulation=training.accumulation,
+            seed=config.seed,
+        )
+
+    @classmethod
+    def from_source(cls, source: ModelSource, engine: str = TENSORFLOW) -> Self:
+        """From what `open_model` gives."""
+        check_engine(engine, source.card.model, SearchConfig())
         try:
-            subwords = Subwords(folder.vocabulary())
-            model = build_model(folder.card.model, subwords.size)
-            model.set_named_weights(folder.weights())
+            subwords = Subwords(source.vocabulary())
+            model = build_model(source.card.model, subwords.size, seed=0)
+            model.set_named_weights(source.weights())
         except (RuntimeError, ValueError) as error:
-            raise MtmError(f"The files in {folder.path} do not fit together: {error}") from None
+            raise MtmError(f"The files in {source.name} do not fit together: {error}") from None
         if engine == TENSORFLOW:
-            return cls(model, subwords, folder.card)
+            warn_of_unused_gpu()
+            return cls(model, subwords, source.card)
 
         from mtm_tf.translation.engines.ctranslate import CTranslate2
 
-        return cls(model, subwords, folder.card, CTranslate2(model, subwords, engine == INT8))
-
-    def save(self, folder: str | Path) -> None:
-        """Stores the model. A glossary and a memory stay files of their own."""
-        require_unused(Path(folder))
-        weights = self.model.get_named_weights()
-        ModelFolder.write(Path(folder), self.card, weights, self.subwords.vocabulary)
+        return cls(model, subwords, source.card, CTranslate2(model, subwords, engine == INT8))
 
     def translate(self, texts: Iterable[str], **options: Any) -> list[str]:
         """One translation for each text, which may be a word or several paragraphs."""
@@ -120,31 +212,74 @@ class Translator(TextGraph):
             problems = find_problems(text, row.translations[0], self.card.languages, self.glossary)
             yield CheckedTranslation(_candidates(row), confidence, problems)
 
+    def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
+        """The best translation of each string, `[B]`, as graph operations."""
+        if self.glossary or self.memory:
+            raise MtmError("A glossary and a memory work outside the graph. Call translate.")
+        search = self.card.search
+        graph = self.graph.traced(search.replace(seed=0), False)
+        return graph(inputs, tf.constant([search.seed, 0])).translations[:, 0]
+
+    def compute_output_spec(self, inputs: Any, training: bool = False) -> keras.KerasTensor:
+        return keras.KerasTensor(inputs.shape, "string")
+
+    def predict(self, x: Any, *arguments: Any, **options: Any) -> Any:
+        """As in Keras, which does not take a list of strings by itself."""
+        return super().predict(tf.constant(x) if isinstance(x, list) else x, *arguments, **options)
+
+    def tokenized(self, data: Any) -> Batch:
+        if self.graph.engine:
+            raise ArgumentError(
+                "An engine has its own copy of the weights. Load the model without."
+            )
+        if isinstance(data, Batch):
+            return data
+        columns = [(column.dtype, column.shape.rank) for column in tf.nest.flatten(data)]
+        if columns != [(tf.string, 1)] * 2:
+            raise ArgumentError("A Translator takes batches of strings: (sources, targets).")
+        sources, targets = data
+        return make_batch(sources, targets, self.subwords)
+
+    def save(self, filepath: str | Path, overwrite: bool = True, **kwargs: Any) -> None:
+        """Writes a new model folder, or Keras's file if the name ends in `.keras`.
+
+        A glossary and a memory stay files of their own.
+        """
+        if keras_file.is_keras_file(filepath):
+            super().save(filepath, overwrite, **kwargs)
+            return
+        require_unused(Path(filepath))
+        weights = self.model.get_named_weights()
+        ModelFolder.write(Path(filepath), self.card, weights, self.subwords.vocabulary)
+
+    def snapshot(self) -> Snapshot:
+        """The model as it is now, which further training does not change."""
+        weights = self.model.get_named_weights()
+        return Snapshot(self.name, self.card, weights, self.subwords.vocabulary)
+
+    def get_config(self) -> dict[str, Any]:
+        config = super().get_config() | keras_file.as_config(self.card, self.subwords.vocabulary)
+        del config["start_id"]
+        return config
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        card, vocabulary = keras_file.from_config(config, "The Keras file")
+        others = {key: value for key, value in config.items() if key != "vocabulary"}
+        return super().from_config(others | {"card": card, "subwords": Subwords(vocabulary)})
+
     def _outputs(
         self, texts: Iterable[str], options: dict[str, Any]
     ) -> Iterator[tuple[str, Outputs]]:
         config = self.card.search.replace(**options)
         guided = bool(self.glossary or self.memory)
-        if self.engine:
+        if self.graph.engine:
             check_engine(CTRANSLATE2, self.card.model, config, guided)
         for index, chunk in enumerate(chunks(checked_texts(texts), CHUNK_TEXTS)):
-            run: Callable = partial(self._run, config, tf.constant([config.seed, index]))
+            run: Callable = partial(self.graph.run, config, tf.constant([config.seed, index]))
             if guided:
                 run = Guide(run, self.subwords, config.n_best, self.glossary, self.memory)
             yield from zip(chunk, map(Outputs, *run(chunk)), strict=True)
-
-    def _run(
-        self, config: SearchConfig, seed: tf.Tensor, texts: Sequence[str], *hints: Hints
-    ) -> Outputs:
-        if (key := (config.replace(seed=0), bool(hints))) not in self._graphs:
-            inputs = tf.TensorSpec([None], tf.string), tf.TensorSpec([2], tf.int32)
-            self._graphs[key] = tf.function(
-                partial(self.outputs, config),
-                input_signature=[*inputs, *[_HINTS] * len(hints)],
-                autograph=False,
-            )
-        translations, *numbers = self._graphs[key](tf.constant(texts, tf.string), seed, *hints)
-        return Outputs(decoded(translations), *(each.numpy() for each in numbers))
 
 
 def _candidates(row: Outputs) -> list[Candidate]:

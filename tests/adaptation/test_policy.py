@@ -10,10 +10,12 @@ import pytest
 import tensorflow as tf
 
 import mtm_tf
+from mtm_tf import MtmError
+from mtm_tf.adaptation.anchor import Anchor
 from mtm_tf.adaptation.policy import PolicyTrainer
-from mtm_tf.config.adaptation import AdaptConfig
 from mtm_tf.models import build_model
-from mtm_tf.storage.folder import ModelCard
+from mtm_tf.objectives import named
+from mtm_tf.storage.card import ModelCard
 from tests.tiny import MODELS
 
 TEXT, WORDS, ALPHA, TEMPERATURE = "Mahaia dago", (300, 301), 0.7, 1.25
@@ -21,19 +23,16 @@ OUTPUTS = [*product(WORDS), *product(WORDS, repeat=2)]
 REWARDS = np.array([0.1, 0.9, 0.4, 0.0, 1.0, 0.6], "float32")
 
 
-def policy_config(**changes):
-    return AdaptConfig.load(
-        "default", {"policy": {"samples": 2, "alpha": ALPHA, "temperature": TEMPERATURE, **changes}}
-    ).policy
-
-
 def two_word_translator(architecture, subwords, seed):
-    keras.utils.set_random_seed(seed)
     card = ModelCard(source_lang="eu", target_lang="es", model=MODELS[architecture])
     card = card.replace(search={"max_length_ratio": 0.01})
-    translator = mtm_tf.Translator(build_model(card.model, subwords.size), subwords, card)
+    translator = mtm_tf.Translator(
+        build_model(card.model, subwords.size, seed=seed), subwords, card
+    )
     allowed = np.isin(np.arange(subwords.size), [*WORDS, subwords.end_id])
-    translator.rules = replace(translator.rules, banned=~allowed, blank=np.zeros_like(allowed))
+    translator.graph.rules = replace(
+        translator.graph.rules, banned=~allowed, blank=np.zeros_like(allowed)
+    )
     return translator
 
 
@@ -42,7 +41,9 @@ def exact_log_probs(translator):
     subwords = translator.subwords
     source, mask = subwords.pad_source(subwords.encode(tf.constant([TEXT] * 2)))
     previous = tf.constant([[subwords.start_id, word] for word in WORDS])
-    scores = tf.gather(translator.model(source, mask, previous), [*WORDS, subwords.end_id], axis=2)
+    scores = tf.gather(
+        translator.model((source, mask, previous)), [*WORDS, subwords.end_id], axis=2
+    )
     scores /= TEMPERATURE
     first, second = tf.nn.log_softmax(scores[0, 0, :2]), tf.nn.log_softmax(scores[:, 1])
     # After two words the end is forced.
@@ -57,10 +58,11 @@ def trainer(request, subwords):
         texts = subwords.decode(tf.ragged.constant(OUTPUTS)).numpy()
         table = dict(zip(map(bytes.decode, texts), REWARDS, strict=True))
 
-        def reward(translations, labels):
+        def reward(sources, translations, labels):
             return np.array([table[text] for text in translations])
 
-        trainer = PolicyTrainer(translator, reward, policy_config(), start)
+        trainer = PolicyTrainer(translator, reward, samples=2, temperature=TEMPERATURE)
+        trainer.starting_policy = start.graph.as_policy(TEMPERATURE)
         trainer.compile(keras.optimizers.SGD(1.0))
         yield trainer
 
@@ -128,13 +130,16 @@ def test_the_expected_update_is_the_exact_gradient(trainer, monkeypatch, changes
     weights = trainer.trainable_weights
     with tf.GradientTape() as tape:
         log_p = exact_log_probs(trainer.policy)
-        value = goal(log_p, trainer.start)
+        value = goal(log_p, trainer.starting_policy)
     exact = list(map(tf.convert_to_tensor, tape.gradient(value, weights)))
 
     # Every pair of candidates once, with a real update from each.
     candidates, translations = trainer.sample([TEXT] * 2500)
     rows = {first: row for row, (first, _) in enumerate(outputs_of(candidates))}
-    monkeypatch.setattr(trainer, "settings", policy_config(**changes))
+    monkeypatch.setattr(trainer, "objective", named(changes.get("objective", "rloo"), ALPHA))
+    if "anchor" in changes:
+        anchor = Anchor(trainer.starting_policy, changes["anchor"], changes["anchor_weight"])
+        monkeypatch.setattr(trainer, "anchor", anchor)
     before = [weight.numpy() for weight in weights]
     expected = [np.zeros_like(weight) for weight in before]
     for i, j in product(range(6), repeat=2):
@@ -155,10 +160,43 @@ def test_the_expected_update_is_the_exact_gradient(trainer, monkeypatch, changes
         np.testing.assert_allclose(ours, theirs, atol=2e-5)
 
 
-def test_fit_raises_the_reward(trainer):
-    before = expected_reward(exact_log_probs(trainer.policy), None)
+def test_fit_raises_the_reward_and_logs_the_epoch_s_mean(trainer, monkeypatch):
+    before, given = expected_reward(exact_log_probs(trainer.policy), None), []
+
+    def reward(*arguments, usual=trainer.reward):
+        given.append(usual(*arguments))
+        return given[-1]
+
+    monkeypatch.setattr(trainer, "reward", reward)
     trainer.optimizer.learning_rate = 0.1
-    batches = tf.data.Dataset.from_tensors(([TEXT] * 64, ["any"] * 64)).repeat(8)
-    history = trainer.fit(batches, verbose=0, shuffle=False).history
-    assert "reward" in history
+    # The last batch is shorter, and counts for less.
+    batches = tf.data.Dataset.from_tensor_slices([TEXT] * 460).batch(64)
+    logs = trainer.fit(batches, validation_data=([TEXT], ["any"]), verbose=0).history
+    *trained, validated = given
+    assert logs["reward"] == pytest.approx([np.concatenate(trained).mean()])
+    assert logs["val_reward"] == pytest.approx(validated) == [-logs["val_loss"][0]]
     assert expected_reward(exact_log_probs(trainer.policy), None) > before + 0.01
+
+
+def test_a_reward_gets_each_translation_s_own_source_and_target(trainer, monkeypatch):
+    seen = []
+    monkeypatch.setattr(trainer, "reward", lambda *columns: seen.extend(columns) or [1] * 4)
+    trainer.train_on_batch([TEXT, "@ane"], [7, 8])
+    sources, translations, targets = seen
+    assert (sources, translations[2:], targets) == (
+        [TEXT] * 2 + ["@ane"] * 2,
+        ["@ane"] * 2,
+        [7, 7, 8, 8],
+    )
+    # No segment of this batch reaches the model.
+    assert trainer.train_on_batch(["@ane", "@jon"], return_dict=True)["loss"] == 0
+
+
+@pytest.mark.parametrize("part", ["reward", "objective"])
+@pytest.mark.parametrize("answer", [None, [1.0], [np.nan] * 2, ["a", "b"]])
+def test_a_bad_reward_or_objective_is_named_before_any_update(trainer, monkeypatch, part, answer):
+    monkeypatch.setattr(trainer, part, lambda *_: answer)
+    steps = int(trainer.optimizer.iterations)
+    with pytest.raises(MtmError, match=f"The {part} must give"):
+        trainer.train_on_batch([TEXT])
+    assert int(trainer.optimizer.iterations) == steps

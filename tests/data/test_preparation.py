@@ -7,9 +7,10 @@ import tensorflow as tf
 
 from mtm_tf import Corpus, MtmError
 from mtm_tf.config.schema import CleaningConfig, SubwordConfig
-from mtm_tf.data.batches import Position, training_batches
+from mtm_tf.data.batches import Position
 from mtm_tf.data.cleaning import Cleaner
 from mtm_tf.data.prepare import prepare_data
+from mtm_tf.data.stream import training_batches
 from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import write_pairs
 from mtm_tf.languages import Languages
@@ -92,6 +93,7 @@ def test_the_stream_goes_on_from_any_position(sample, subwords, tmp_path):
 
     whole = stream(Position(), 8)
     assert whole[-1][1].block == 2
+    tf.random.set_seed(5)
     for done in 1, 3, 5:
         assert stream(whole[done - 1][1], 8 - done) == whole[done:]
 

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from mtm_tf import Translator, export_savedmodel
-from mtm_tf.experiments.domain import workbench
+from mtm_tf.experiments.domain import pipeline
 from mtm_tf.experiments.eu_es_backtranslation.config import Rungs
 from mtm_tf.experiments.run import main
 from mtm_tf.files import read_json
@@ -41,7 +41,7 @@ def test_the_sample_ladder_climbs_and_a_second_run_repeats_nothing(tmp_path, cap
     assert forward["backtranslation"]["test"]["chrf_gain"]["p_value"] < 0.05
     assert (tmp_path / "report.html").read_text().count("data:image/png") == 2
 
-    monkeypatch.setattr(workbench, "train", lambda *_, **__: pytest.fail("It trained again."))
+    monkeypatch.setattr(pipeline, "train", lambda *_, **__: pytest.fail("It trained again."))
     main([f"--out={tmp_path}"])
     assert capsys.readouterr().out == printed
     with pytest.raises(pytest.fail.Exception):

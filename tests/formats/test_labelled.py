@@ -1,14 +1,7 @@
-import random
-from collections import Counter
-from itertools import islice
-
 import pytest
 
 from mtm_tf import MtmError
-from mtm_tf.data.batches import Position
-from mtm_tf.data.epochs import labelled_batches
-from mtm_tf.data.held_out import train_and_dev
-from mtm_tf.formats.labelled import Columns, Example, read_labelled
+from mtm_tf.formats.labelled import Example, read_labelled
 
 EXPECTED = [Example('=sehr "gut', "1"), Example("NA", "null")]
 
@@ -41,22 +34,3 @@ def test_a_missing_label_is_named_by_its_line(tmp_path):
         read_labelled(tmp_path / "a.tsv")
     with pytest.raises(MtmError, match="item 0: the label is missing"):
         read_labelled([("fine", float("nan"))])
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_held_out_texts_are_stratified_and_leave_training(seed):
-    rng = random.Random(seed)
-    examples = [(f"text {rng.randrange(300)}", rng.choice("aaab")) for _ in range(200)]
-    train, dev = train_and_dev(examples, None, Columns())
-    assert not {text for text, _ in train} & {text for text, _ in dev}
-    total, held = (Counter(label for _, label in each) for each in (set(examples), dev))
-    assert all(abs(held[label] - total[label] / 5) <= 1 for label in "ab")
-
-
-def test_batches_balance_the_classes_and_resume():
-    examples = [Example("x" * n, "rare" if n % 10 == 0 else "common") for n in range(1, 101)]
-    stream = list(islice(labelled_batches(examples, 10, True, 1, Position()), 40))
-    epoch = [example for batch, position in stream if position.block == 0 for example in batch]
-    assert Counter(label for _, label in epoch) == {"common": 90, "rare": 90}
-    assert set(epoch) == set(examples)
-    assert list(islice(labelled_batches(examples, 10, True, 1, stream[9][1]), 30)) == stream[10:]

@@ -33,6 +33,10 @@ class ManyLanguages(TwoLanguages):
         {"translations": {"de": "Lunge", "es": "pulmón", "eu": "birika"}},
     ]
 
+# A published builder finds its own files through importlib_resources.
+assert tfds.builder_cls("sentiment140").code_path.exists()
+assert tfds.builder_cls("ted_multi_translate").url_infos
+
 for name in "two_languages", "two_languages#test", "many_languages":
     assert list(read_pairs(f"tfds://{name}", Languages("es", "eu"))) == [("pulmón", "birika")]
 try:

@@ -28,7 +28,7 @@ def model(request):
 
 
 def test_cached_decoding_equals_the_teacher_forced_pass(model):
-    forced = model(SOURCE, MASK, PREVIOUS).numpy()
+    forced = model((SOURCE, MASK, PREVIOUS)).numpy()
     encoded = model.encode(ops.array(SOURCE), ops.array(MASK))
     state = model.initial_state(encoded)
     for position in range(TARGET.shape[1]):
@@ -40,9 +40,9 @@ def test_cached_decoding_equals_the_teacher_forced_pass(model):
 
 
 def test_padding_and_neighbours_change_nothing(model):
-    together = model(SOURCE, MASK, PREVIOUS)
+    together = model((SOURCE, MASK, PREVIOUS))
     for row, length in enumerate(MASK.sum(axis=1)):
-        alone = model(SOURCE[[row], :length], MASK[[row], :length], PREVIOUS[[row]])
+        alone = model((SOURCE[[row], :length], MASK[[row], :length], PREVIOUS[[row]]))
         np.testing.assert_allclose(alone[0], together[row], atol=2e-5)
 
 
@@ -51,7 +51,7 @@ def test_the_loss_is_keras_cross_entropy_on_real_tokens(model):
     smoothing = 0.0 if getattr(model.config, "pointer", False) else 0.2
     target_mask = np.arange(5) < np.array([[2], [5], [1]])
     expected = keras.losses.categorical_crossentropy(
-        np.eye(VOCABULARY)[TARGET], model(SOURCE, MASK, PREVIOUS), True, smoothing
+        np.eye(VOCABULARY)[TARGET], model((SOURCE, MASK, PREVIOUS)), True, smoothing
     )
     batch = tuple(map(ops.array, (SOURCE, MASK, TARGET, target_mask)))
     losses = token_losses(model, batch, START, smoothing)
@@ -80,7 +80,8 @@ def test_every_weight_has_a_name(model):
 
 @pytest.mark.parametrize("kind", ["gru", "lstm"])
 def test_cells_match_those_of_keras(kind):
-    ours = GRUCell(4, 3) if kind == "gru" else LSTMCell(4, 3)
+    ours = GRUCell(3) if kind == "gru" else LSTMCell(3)
+    ours.build((2, 4))
     ours.set_weights([RNG.normal(size=weight.shape) for weight in ours.weights])
     kernel, bias, recurrent_kernel, recurrent_bias = ours.get_weights()
     if kind == "gru":
@@ -94,4 +95,4 @@ def test_cells_match_those_of_keras(kind):
     theirs.set_weights([kernel, recurrent_kernel, biases])
     x = keras.random.normal((2, 4), seed=0)
     state = [keras.random.normal((2, 3), seed=seed) for seed in range(1 if kind == "gru" else 2)]
-    np.testing.assert_allclose(ours.step(ours.project(x), state), theirs(x, state)[1], atol=1e-5)
+    np.testing.assert_allclose(ours(x, state)[1], theirs(x, state)[1], atol=1e-5)

@@ -5,8 +5,6 @@ import random
 import pytest
 import sentencepiece
 
-from tests.tiny import randomise
-
 
 def learn_unigrams(texts, **options):
     model = io.BytesIO()
@@ -17,7 +15,7 @@ def learn_unigrams(texts, **options):
 
 
 @pytest.fixture(scope="session")
-def marian(transformers, pairs, tmp_path_factory):
+def marian(reference, pairs, tmp_path_factory):
     """A Marian checkpoint with random weights, laid out like OPUS-MT's."""
     folder = tmp_path_factory.mktemp("marian")
     pieces = set()
@@ -30,7 +28,7 @@ def marian(transformers, pairs, tmp_path_factory):
     (folder / "tokenizer_config.json").write_text('{"source_lang": "eu", "target_lang": "es"}')
     pad, end = len(pieces) - 1, pieces.index("</s>")
     sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 24}
-    config = transformers.MarianConfig(
+    config = dict(
         vocab_size=len(pieces),
         d_model=16,
         **{f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()},
@@ -41,22 +39,25 @@ def marian(transformers, pairs, tmp_path_factory):
         eos_token_id=end,
         forced_eos_token_id=None,
     )
-    model = randomise(transformers.MarianMTModel(config))
-    model.get_input_embeddings().weight.data[pad] = 0
-    model.save_pretrained(folder)
+    reference.write_translator(folder, "marian", config)
     return folder
 
 
 @pytest.fixture(scope="session")
-def first_t5(transformers, pairs, tmp_path_factory):
+def first_t5(reference, pairs, tmp_path_factory):
     """The first T5's layout, with random weights: ReLU, and a tied and scaled output layer."""
     folder = tmp_path_factory.mktemp("t5")
     texts = (side for pair in pairs for side in pair)
     (folder / "spiece.model").write_bytes(
         learn_unigrams(texts, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
     )
-    config = transformers.T5Config(
-        vocab_size=128, d_model=16, d_kv=6, d_ff=24, num_layers=2, num_heads=2
-    )
-    randomise(transformers.T5ForConditionalGeneration(config)).save_pretrained(folder)
+    config = {
+        "vocab_size": 128,
+        "d_model": 16,
+        "d_kv": 6,
+        "d_ff": 24,
+        "num_layers": 2,
+        "num_heads": 2,
+    }
+    reference.write_translator(folder, "t5", config)
     return folder

@@ -19,17 +19,14 @@ GERMAN = [
 ]
 
 
-def assert_same_log_probs(translator, theirs, batch):
-    import torch
-
+def assert_same_log_probs(translator, reference, name, batch):
     source, mask, target, real = (tensor.numpy() for tensor in batch)
     previous = np.pad(
         target[:, :-1], [(0, 0), (1, 0)], constant_values=translator.subwords.start_id
     )
-    with torch.no_grad():
-        logits = theirs.eval()(*(torch.tensor(x).long() for x in (source, mask, previous))).logits
-    ours = translator.model(source, mask, previous).numpy()
-    np.testing.assert_allclose(ours[real], logits.log_softmax(-1).numpy()[real], atol=1e-4, rtol=0)
+    theirs = np.array(reference.log_probs(name, source, mask, previous))
+    ours = translator.model((source, mask, previous)).numpy()
+    np.testing.assert_allclose(ours[real], theirs[real], atol=1e-4, rtol=0)
 
 
 def batch_of(translator, sources, targets):
@@ -41,23 +38,18 @@ def rows(tokens, mask):
 
 
 @pytest.fixture(scope="module")
-def flan(transformers):
+def flan():
     return Translator.load(f"hf://{FLAN}", source_lang="de")
 
 
-def test_flan_t5_matches_transformers(transformers, flan):
-    tokenizer = transformers.AutoTokenizer.from_pretrained(FLAN)
-    theirs = transformers.T5ForConditionalGeneration.from_pretrained(FLAN)
+def test_flan_t5_matches_transformers(reference, flan):
     prompts = [f"Translate German to English: {text}" for text in GERMAN]
-    output = theirs.generate(
-        **tokenizer(prompts, padding=True, return_tensors="pt"), max_new_tokens=50
-    )
-    english = tokenizer.batch_decode(output, skip_special_tokens=True)
+    english = reference.translate(FLAN, prompts)
     assert flan.translate(GERMAN, beam=1) == english
 
     batch = batch_of(flan, GERMAN, english)
-    assert rows(batch.source, batch.source_mask) == tokenizer(prompts).input_ids
-    assert_same_log_probs(flan, theirs, batch)
+    assert rows(batch.source, batch.source_mask) == reference.tokenize(FLAN, prompts)["input_ids"]
+    assert_same_log_probs(flan, reference, FLAN, batch)
 
 
 def test_what_the_vocabulary_lacks_is_not_lost(flan):
@@ -69,35 +61,24 @@ def test_what_the_vocabulary_lacks_is_not_lost(flan):
     assert with_accents == plain
 
 
-def test_the_first_t5_matches_transformers_at_every_distance(transformers, first_t5, pairs):
+def test_the_first_t5_matches_transformers_at_every_distance(reference, first_t5, pairs):
     translator = Translator.load(first_t5, "eu", "es")
     sources, targets = (" ".join(side) for side in zip(*pairs[:16], strict=True))
     batch = batch_of(translator, [sources, "etxea"], [targets, "casa"])
     assert min(batch.source.shape[1], batch.target.shape[1]) > 130
-    theirs = transformers.T5ForConditionalGeneration.from_pretrained(first_t5)
-    assert_same_log_probs(translator, theirs, batch)
+    assert_same_log_probs(translator, reference, first_t5, batch)
 
 
-def test_marian_matches_transformers(transformers, marian, pairs):
+def test_marian_matches_transformers(reference, marian, pairs):
     translator = Translator.load(marian)
-    tokenizer = transformers.MarianTokenizer.from_pretrained(marian)
-    theirs = transformers.MarianMTModel.from_pretrained(marian)
     sources, targets = zip(*[pair for pair in pairs if pair[0].endswith("du.")][:4], strict=True)
     batch = batch_of(translator, sources, targets)
-    expected = tokenizer(list(sources), text_target=list(targets))
-    assert rows(batch.source, batch.source_mask) == expected.input_ids
-    assert rows(batch.target, batch.target_mask) == expected.labels
-    assert_same_log_probs(translator, theirs, batch)
-
-    for source, translation in zip(sources, translator.translate(sources, beam=1), strict=True):
-        inputs = tokenizer([source], return_tensors="pt")
-        output = theirs.generate(
-            **inputs,
-            max_new_tokens=2 * (inputs.input_ids.shape[1] - 1) + 10,
-            min_new_tokens=1,
-            suppress_tokens=[tokenizer.pad_token_id, tokenizer.unk_token_id],
-        )
-        assert translation == tokenizer.decode(output[0], skip_special_tokens=True)
+    expected = reference.tokenize(marian, sources, targets)
+    assert rows(batch.source, batch.source_mask) == expected["input_ids"]
+    assert rows(batch.target, batch.target_mask) == expected["labels"]
+    assert_same_log_probs(translator, reference, marian, batch)
+    theirs = reference.translate(marian, sources, special_tokens_banned=True)
+    assert translator.translate(sources, beam=1) == theirs
 
 
 def test_marian_loads_from_tf_model_h5():
@@ -108,7 +89,7 @@ def test_marian_loads_from_tf_model_h5():
     assert translator.translate(expected["sources"], beam=1) == expected["greedy"]
     batch = batch_of(translator, expected["sources"][:1], [""])
     start = np.array([[translator.subwords.start_id]], "int32")
-    log_probs = translator.model(batch.source, batch.source_mask, start)[0, 0]
+    log_probs = translator.model((batch.source, batch.source_mask, start))[0, 0]
     np.testing.assert_allclose(log_probs, expected["first_log_probs"], atol=1e-4, rtol=0)
 
 

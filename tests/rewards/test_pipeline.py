@@ -20,7 +20,7 @@ def test_each_form_of_answer(answers, label):
     assert [result.label for result in classify(["text"], lambda _: answers)] == [label]
 
 
-@pytest.mark.parametrize("answers", [None, [], [None], [float("nan")], [{}], [[0.2, 0.8]], [["a"]]])
+@pytest.mark.parametrize("answers", [None, [], [None], [float("nan")], [{}], [[2.0, 0.8]], [["a"]]])
 def test_nonsense_is_refused(answers):
     with pytest.raises(MtmError, match="The classifier function"):
         list(classify(["text"], lambda _: answers))

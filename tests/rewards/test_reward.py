@@ -1,11 +1,12 @@
+import numpy as np
 import pytest
+import tensorflow as tf
 
 from mtm_tf import MtmError
 from mtm_tf.errors import BudgetSpent
 from mtm_tf.formats.labelled import Example
-from mtm_tf.rewards import load_classifier
+from mtm_tf.rewards import ClassifierReward, load_classifier
 from mtm_tf.rewards.meter import metered
-from mtm_tf.rewards.reward import Reward
 from mtm_tf.rewards.tasks import infer_task
 
 
@@ -41,8 +42,11 @@ def test_links_are_removed_and_repeats_are_scored_once():
         asked.extend(texts)
         return [{"a": 0.75, "b": 0.25}] * len(texts)
 
-    reward = Reward(classifier, infer_task(labelled("a", "b"), [{"a": 1.0}]))
-    assert reward(["@ane fine", "fine https://a.eus"], ["a", "b"]).tolist() == [0.75, 0.25]
+    reward = ClassifierReward(classifier)
+    assert reward(["", ""], ["@ane fine", "fine https://a.eus"], ["a", "b"]).tolist() == [
+        0.75,
+        0.25,
+    ]
     assert asked == ["fine"]
 
 
@@ -54,8 +58,8 @@ def test_a_shared_cache_keeps_classifiers_and_counts_apart(tmp_path):
     )
     with metered(yes, cache, "first", max_calls=3) as meter:
         meter(["a", "b", "a"])
-        with pytest.raises(BudgetSpent):
-            meter(["c"], reserve=1)
+        with pytest.raises(BudgetSpent), meter.reserving(1):
+            meter(["c"])
     with metered(yes, cache, "second", max_calls=1) as meter:
         assert (meter(["a", "b", "c"]), meter.calls) == ([{"yes": 1}] * 3, 1)
     with metered(no, cache, "first", max_calls=3) as meter:
@@ -80,3 +84,52 @@ def test_an_edit_anywhere_in_a_function_makes_it_another_classifier():
     identities = [load_classifier(eval(source.replace(*edit))).identity for edit in edits]
     assert identities[0] == identities[-1]
     assert len(set(identities)) == 4
+
+
+@pytest.mark.parametrize(
+    ("answer", "options", "target", "expected"),
+    [
+        (np.array([[0.2, 0.8]]), {"labels": ["neg", "pos"]}, "POS", 0.8),
+        ([[0.2, 0.8]], {"labels": ["neg", "pos"]}, 0, 0.2),
+        (tf.constant([[0.2, 0.8]]), {}, 1, 0.8),
+        (np.log([[0.2, 0.6]]), {"labels": ["neg", "pos"], "logits": True}, "pos", 0.75),
+        # Logits that look like probabilities.
+        (np.array([[0.0, 1.0]]), {"logits": True}, 1, 1 / (1 + np.exp(-1))),
+        (np.array([0.9]), {"labels": ["neg", "pos"]}, "neg", 0.1),
+        (np.array([[0.0]]), {"labels": ["neg", "pos"], "logits": True}, "neg", 0.5),
+        (np.array([1]), {"labels": ["neg", "pos"]}, "pos", 1),
+        (np.array([[2.0]]), {"value_range": (1, 5)}, 3, 0.75),
+    ],
+)
+def test_a_function_may_give_an_array(answer, options, target, expected):
+    reward = ClassifierReward(lambda _: answer, **options)
+    assert reward(["source"], ["text"], [target]) == pytest.approx([expected])
+
+
+@pytest.mark.parametrize(
+    ("answer", "options", "target", "cause"),
+    [
+        (np.array([[2.0, -1.0]]), {}, 0, "logits=True"),
+        (np.array([[0.1, 0.3]]), {}, 0, "logits=True"),
+        (np.array([[0.2, 0.3, 0.5]]), {"labels": ["a", "b"]}, "a", "3 scores a text, for 2"),
+        (np.array([[0.2, 0.8]]), {"labels": ["a", "b"]}, "c", "do not match"),
+        (np.array([[0.2, 0.8]]), {}, "positive", "do not match"),
+        (np.array([[0.2, 0.8]]), {}, None, "needs a label"),
+        (["pos"], {}, "positive", "do not match"),
+        ([0.5], {}, 1, "value_range"),
+    ],
+)
+def test_nothing_about_a_function_s_scores_is_guessed(answer, options, target, cause):
+    with pytest.raises(MtmError, match=cause):
+        ClassifierReward(lambda _: answer, **options)(["source"], ["text"], [target])
+
+
+def test_other_names_for_the_same_columns_share_no_stored_answer(tmp_path):
+    def scores(texts):
+        return [[0.25, 0.75]] * len(texts)
+
+    rewards = [
+        ClassifierReward(scores, labels, cache=tmp_path / "a")
+        for labels in (["a", "b"], ["b", "a"])
+    ]
+    assert [reward([""], ["text"], ["a"])[0] for reward in rewards] == [0.25, 0.75]

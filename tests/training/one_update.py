@@ -5,16 +5,10 @@ import sys
 import numpy as np
 import tensorflow as tf
 
-from mtm_tf.data.batches import BATCH_SPEC, Batch
+from mtm_tf.data.batches import Batch
 from mtm_tf.training.cluster import this_worker
-from mtm_tf.training.distribution import default_strategy, distributed
-from mtm_tf.training.supervised import build_trainer
-from tests.tiny import tiny_config
-
-
-class Vocabulary:
-    size, start_id = 20, 1
-
+from mtm_tf.training.distribution import default_strategy
+from tests.tiny import compiled_trainer, tiny_config
 
 # Plain SGD shows a wrong scale, which Adam would hide. The clip bites on some updates.
 _SGD = {"optimizer": "sgd", "learning_rate": 0.5, "clip_norm": 1.5}
@@ -27,8 +21,7 @@ CASES = {
 
 def updated_weights(config, strategy):
     with strategy.scope():
-        trainer = build_trainer(config, Vocabulary)
-    step = distributed(trainer.train_step, strategy, BATCH_SPEC)
+        trainer = compiled_trainer(config, vocabulary_size=20, start_id=1)
     rng, losses, worker = np.random.default_rng(0), [], this_worker()
     # An odd batch, then one that leaves a replica without rows.
     for rows in 16, 5, 1:
@@ -37,7 +30,7 @@ def updated_weights(config, strategy):
         if rows > 1:
             own = slice(worker.rank, None, worker.workers)
             tokens, masks = tokens[:, own], masks[:, own]
-        losses.append(float(step(Batch(tokens[0], masks[0], tokens[1], masks[1]))["loss"]))
+        losses.append(trainer.train_on_batch(Batch(tokens[0], masks[0], tokens[1], masks[1])))
     if config.training.optimizer == "adam":
         # Adam magnifies the rounding of gradients near zero, so only its losses can be compared.
         return np.array(losses)

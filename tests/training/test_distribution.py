@@ -7,12 +7,14 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from mtm_tf.files import read_json
 from tests.training.one_update import CASES, updated_weights
+from tests.training.worker_fit import weights_after_fit
 
 SCRIPT = [sys.executable, "-m", "tests.training.one_update"]
 ROOT = Path(__file__).parents[2]
@@ -72,6 +74,18 @@ def test_two_workers_give_the_same_update(expected, tmp_path):
     assert_same(tmp_path / "1.npz", expected)
 
 
+def test_fit_on_two_workers_equals_fit_on_one(tmp_path):
+    run_two_workers(lambda _: [sys.executable, "-m", "tests.training.worker_fit", tmp_path])
+    chief, other = (np.load(tmp_path / f"worker{rank}.npz") for rank in range(2))
+    assert len((tmp_path / "log.csv").read_text().splitlines()) == 1 + 3
+    saved = keras.saving.load_model(tmp_path / "best.keras")
+    _, dataset, alone = weights_after_fit(tf.distribute.get_strategy(), tmp_path)
+    np.testing.assert_allclose(chief["trained"], alone, atol=2e-5)
+    assert saved.evaluate(dataset, verbose=0) == pytest.approx(min(alone[3:6]), abs=2e-5)
+    for stage in "trained", "adapted":
+        np.testing.assert_array_equal(chief[stage], other[stage])
+
+
 def test_two_workers_go_on_after_one_is_killed(sample, tmp_path):
     command = [
         Path(sys.executable).with_name("mtm"),
@@ -92,6 +106,8 @@ def test_two_workers_go_on_after_one_is_killed(sample, tmp_path):
     assert read_json(broken / "summary.json") == read_json(whole / "summary.json")
 
 
-def test_the_policy_gradient_gives_the_same_update_on_two_devices(trained_run, tweets, tmp_path):
+def test_the_policy_gradient_the_workflows_and_the_keras_guide_on_two_devices(
+    trained_run, tweets, tmp_path
+):
     script = [sys.executable, "-m", "tests.training.two_devices"]
     subprocess.run([*script, trained_run, tweets / "bert", tmp_path], cwd=ROOT, check=True)

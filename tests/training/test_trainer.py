@@ -4,9 +4,9 @@ import pytest
 import tensorflow as tf
 
 from mtm_tf.data.batches import make_batch
-from mtm_tf.training.optimizers import FusedAdam, learning_rate
-from mtm_tf.training.supervised import build_trainer
-from tests.tiny import tiny_config
+from mtm_tf.training.optimizers import FusedAdam
+from mtm_tf.training.schedules import WarmupDecay
+from tests.tiny import compiled_trainer, tiny_config
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def batch(pairs, subwords):
     ],
 )
 def test_fit_learns_with_stock_callbacks(batch, subwords, name, training):
-    trainer = build_trainer(tiny_config(name, dropout=0.1, **training), subwords)
+    trainer = compiled_trainer(tiny_config(name, 0.1, **training), subwords.size, subwords.start_id)
     data = tf.data.Dataset.from_tensors(batch)
     callbacks = [keras.callbacks.TerminateOnNaN()]
     history = trainer.fit(
@@ -56,5 +56,6 @@ def test_fused_adam_matches_keras():
     ("decay", "last"), [("none", 1), ("inverse_sqrt", 0.5), ("linear", 1 / 13)]
 )
 def test_the_rate_warms_up_and_decays(decay, last):
-    config = tiny_config(learning_rate=1, warmup_steps=4, steps=16, decay=decay).training
-    assert [learning_rate(config, step) for step in (1, 4, 16)] == pytest.approx([0.25, 1, last])
+    schedule = WarmupDecay(peak=1, warmup_steps=4, steps=16, decay=decay)
+    assert [float(schedule(done)) for done in (0, 3, 15)] == pytest.approx([0.25, 1, last])
+    assert float(keras.optimizers.SGD(schedule).learning_rate) == 0.25

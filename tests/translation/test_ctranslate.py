@@ -8,7 +8,7 @@ from mtm_tf import MtmError, Translator, export_savedmodel
 from mtm_tf.cli.main import main
 from mtm_tf.formats.lines import read_lines, write_lines
 from mtm_tf.models import build_model
-from mtm_tf.storage.folder import ModelCard
+from mtm_tf.storage.card import ModelCard
 from tests.tiny import MODELS
 
 ctranslate2 = pytest.importorskip("ctranslate2")

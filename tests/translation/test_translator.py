@@ -59,7 +59,9 @@ def test_batch_size_and_n_best_leave_the_best_translation(random_translator, pai
 def test_many_lengths_need_one_trace(translator):
     for count in range(1, 12):
         translator.translate(["etxea " * count] * count, seed=count)
-    assert translator._graphs[translator.card.search, False].experimental_get_tracing_count() == 1
+    assert (
+        translator.graph.traced(translator.card.search, False).experimental_get_tracing_count() == 1
+    )
 
 
 def test_a_saved_model_translates_the_same(random_translator, tmp_path):

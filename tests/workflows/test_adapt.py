@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import keras
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -17,6 +18,7 @@ from mtm_tf.formats.labelled import Example
 from mtm_tf.formats.lines import write_lines
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.tasks import Classification, Regression
+from tests.classifiers import keras_nlp_classifier
 
 MARKER = "Zyxwv"
 WORDS = {"dago": "libro", "ditu": "mesa"}
@@ -170,7 +172,7 @@ def test_the_guard_bars_one_answer_repetition_and_drift(outputs, recipe, barred)
     dev, starting = [Example("a", "dago"), Example("b", "ditu")], ["Está aquí.", "Come pan."]
     task, config = Classification(tuple(WORDS)), AdaptConfig.load(recipe)
     scores = DevScorer(dev, starting, load_classifier(first_word), task, config).scores(outputs)
-    assert scores["merit"] == (BARRED if barred else scores["f1"])
+    assert scores["selection_score"] == (BARRED if barred else scores["f1"])
 
 
 @pytest.mark.parametrize(("second", "barred"), [("libro ❤", True), ("mesita ❤", False)])
@@ -178,4 +180,42 @@ def test_emoji_do_not_hide_a_regression_s_constant_output(second, barred):
     dev, outputs = [Example("a", "5"), Example("b ❤", "8")], ["libro", second]
     lengths = load_classifier(lambda texts: [float(len(text)) for text in texts])
     judge = DevScorer(dev, outputs, lengths, Regression(("5", "8")), AdaptConfig.load("default"))
-    assert (judge.scores(outputs)["merit"] == BARRED) == barred
+    assert (judge.scores(outputs)["selection_score"] == BARRED) == barred
+
+
+def longest(samples):
+    return samples.log_probs == samples.log_probs.min(axis=1, keepdims=True)
+
+
+def test_a_keras_model_an_objective_and_callbacks_of_one_s_own(translator, examples, tmp_path):
+    history, best = keras.callbacks.History(), tmp_path / "best.keras"
+    mtm_tf.adapt(
+        translator,
+        keras_nlp_classifier(),
+        examples,
+        labels=list(WORDS),
+        out=tmp_path / "run",
+        recipe="paper",
+        settings={"policy": {"epochs": 3, "objective": f"{__name__}:longest"}, "search": SEARCH},
+        callbacks=[
+            keras.callbacks.ModelCheckpoint(best, save_best_only=True),
+            keras.callbacks.EarlyStopping(patience=1, min_delta=999),
+            history,
+        ],
+    )
+    summary = read_json(tmp_path / "run/summary.json")
+    assert history.history["val_f1"] == [entry["f1"] for entry in summary["history"]["policy"]]
+    assert (history.epoch, summary["capped"]) == ([0, 1], False)
+    assert mtm_tf.Translator.load(best).card.purpose.labels == tuple(WORDS)
+
+
+def test_a_call_budget_ends_a_fit_of_one_s_own(trained_run, examples):
+    reward = mtm_tf.rewards.ClassifierReward(first_word)
+    trainer = mtm_tf.PolicyTrainer(mtm_tf.Translator.load(trained_run), reward, temperature=3)
+    trainer.compile("sgd")
+    budget = mtm_tf.callbacks.CallBudget(reward, max_calls=100, reserve=8)
+    data = mtm_tf.data.labelled_dataset(examples, batch_size=4)
+    logs = trainer.fit(data, validation_data=data.take(2), epochs=9, callbacks=[budget]).history
+    assert budget.spent
+    assert 72 < reward.calls == logs["calls"][-1] <= 100
+    assert len(logs["val_reward"]) == 1

@@ -1,7 +1,9 @@
 import errno
+import random
 import shutil
 from pathlib import Path
 
+import keras
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -9,14 +11,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import mtm_tf
 from mtm_tf import MtmError
 from mtm_tf.files import checksum, locked, read_json
-from mtm_tf.storage.folder import ModelFolder, read_tensors
-from mtm_tf.training import loop, precision
+from mtm_tf.storage.folder import ModelFolder
+from mtm_tf.storage.tensors import read_tensors
+from mtm_tf.training import callbacks, precision
 from tests.tiny import tiny_config
 
 
 @pytest.fixture(scope="module")
 def train(sample):
-    def run(out, corpus=sample / "general.tsv", init=None, **training):
+    def run(out, corpus=sample / "general.tsv", init=None, callbacks=(), **training):
         config = tiny_config("gru", dropout=0.2, **{"steps": 12, "evaluate_every": 4, **training})
         languages = {"source_lang": "eu", "target_lang": "es"}
         return mtm_tf.train(
@@ -24,6 +27,7 @@ def train(sample):
             dev=sample / "dev.tsv",
             out=out,
             init=init,
+            callbacks=callbacks,
             settings=config.model_dump(),
             **languages,
         )
@@ -37,14 +41,16 @@ def finished(train, tmp_path_factory):
     return out
 
 
-def change_rate_at(monkeypatch, at, change):
-    usual = loop.learning_rate
-    monkeypatch.setattr(
-        loop, "learning_rate", lambda c, step: change() if step == at else usual(c, step)
-    )
+class BeforeStep(keras.callbacks.Callback):
+    def __init__(self, step, action):
+        self._step, self._action = step, action
+
+    def on_train_batch_begin(self, batch, logs):
+        if int(self.model.optimizer.iterations) + 1 == self._step:
+            self._action(self.model)
 
 
-def interrupt():
+def interrupt(_):
     raise KeyboardInterrupt
 
 
@@ -57,12 +63,10 @@ def assert_same_run(a, b):
 def test_a_resumed_run_equals_an_uninterrupted_one(train, finished, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         # Also checkpoints between evaluations.
-        patch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
-        change_rate_at(patch, 7, interrupt)
+        patch.setattr(callbacks, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
         with pytest.raises(KeyboardInterrupt):
-            train(tmp_path)
-    change_rate_at(monkeypatch, 6, lambda: pytest.fail("It began again."))
-    train(tmp_path)
+            train(tmp_path, callbacks=[BeforeStep(7, interrupt)])
+    train(tmp_path, callbacks=[BeforeStep(6, lambda _: pytest.fail("It began again."))])
     assert_same_run(tmp_path, finished)
 
 
@@ -131,10 +135,12 @@ def test_the_hardware_chooses_the_precision_and_a_run_keeps_it(sample, tmp_path,
     assert run() == first
 
 
-def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(train, tmp_path, monkeypatch):
-    change_rate_at(monkeypatch, 8, lambda: float("nan"))
+def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(train, tmp_path):
+    def spoil(translator):
+        translator.weights[0].assign(translator.weights[0] * np.nan)
+
     with pytest.raises(MtmError, match=r"step 8: .* no longer finite"):
-        train(tmp_path)
+        train(tmp_path, callbacks=[BeforeStep(8, spoil)])
     (checkpoint,) = tmp_path.glob("checkpoints/state-*")
     for weights in read_tensors(checkpoint), ModelFolder.open(tmp_path).weights():
         assert all(np.isfinite(weight).all() for weight in weights.values())
@@ -179,3 +185,23 @@ def test_nothing_is_overwritten(train, finished, sample, tmp_path):
         train(finished / "model")
     with locked(tmp_path), pytest.raises(MtmError, match="Another run"):
         train(tmp_path)
+
+
+def test_stock_callbacks_take_part_in_a_run_that_leaves_global_state_alone(train, tmp_path):
+    random_state, numpy_state = random.getstate(), np.random.get_state()[1]
+    history = keras.callbacks.History()
+    # No epoch improves by so much.
+    stock = [
+        keras.callbacks.ModelCheckpoint(tmp_path / "best.keras", save_best_only=True),
+        keras.callbacks.ReduceLROnPlateau(factor=0.5, patience=1, min_delta=99),
+        keras.callbacks.EarlyStopping("val_chrf", mode="max", patience=2, min_delta=99),
+        history,
+    ]
+    summary = train(tmp_path / "run", callbacks=stock, steps=40, warmup_steps=0, decay="none")
+    assert summary["steps"] == 12
+    assert history.history["learning_rate"] == pytest.approx([0.01, 0.01, 0.005])
+    assert history.history["val_chrf"] == [entry["chrf"] for entry in summary["history"]]
+    assert 0 < history.history["val_loss"][-1] < history.history["val_loss"][0]
+    assert mtm_tf.Translator.load(tmp_path / "best.keras").translate(["Mahaia"]) != [""]
+    assert random.getstate() == random_state
+    assert np.array_equal(np.random.get_state()[1], numpy_state)

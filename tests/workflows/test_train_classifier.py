@@ -1,3 +1,4 @@
+import keras
 import numpy as np
 import pytest
 
@@ -26,9 +27,13 @@ def test_the_command_learns_the_labels_and_checks_them_later(tweets, trained_run
 def test_a_regression_learns(tweets, tmp_path):
     examples = read_labelled(tweets / "english_train.tsv")
     rated = [(text, 1 if label == "positive" else -1) for text, label in examples]
-    mtm_tf.train_classifier(
-        tweets / "bert", rated, out=tmp_path, settings={**QUICK, "regression": True}
-    )
+    saved = tmp_path / "last.keras"
+    options = {
+        "settings": {**QUICK, "regression": True},
+        "callbacks": [keras.callbacks.ModelCheckpoint(saved)],
+    }
+    mtm_tf.train_classifier(tweets / "bert", rated, out=tmp_path, **options)
     assert read_json(tmp_path / "summary.json")["chosen"]["closeness"] > 85
-    low, high = load_classifier(tmp_path)(["the food is awful", "the food is lovely"])
-    assert low < 0 < high
+    for classifier in tmp_path, keras.saving.load_model(saved):
+        low, high = load_classifier(classifier)(["the food is awful", "the food is lovely"])
+        assert low < 0 < high

@@ -17,7 +17,7 @@ from mtm_tf.experiments.stages import Stage, Stages
 from mtm_tf.formats.lines import read_lines, write_lines
 from mtm_tf.formats.pairs import Pair, read_pairs, write_pairs
 from mtm_tf.languages import Languages
-from mtm_tf.terminal import load_tensorflow
+from mtm_tf.startup import load_tensorflow
 from mtm_tf.text.vocabulary import LEXICON
 from mtm_tf.workflows.train import train
 

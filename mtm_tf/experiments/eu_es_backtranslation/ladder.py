@@ -14,7 +14,7 @@ from mtm_tf.experiments.stages import Stage
 from mtm_tf.formats.dictionary import dictionary_pairs
 from mtm_tf.formats.pairs import Pair
 from mtm_tf.languages import Languages
-from mtm_tf.terminal import load_tensorflow
+from mtm_tf.startup import load_tensorflow
 
 
 @dataclass(frozen=True)

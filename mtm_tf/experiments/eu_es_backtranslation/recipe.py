@@ -14,7 +14,7 @@ from mtm_tf.files import write_json
 from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import Pair
 from mtm_tf.languages import Languages
-from mtm_tf.terminal import load_tensorflow
+from mtm_tf.startup import load_tensorflow
 from mtm_tf.text.lexicon import Lexicon
 from mtm_tf.text.vocabulary import LEXICON
 

@@ -13,7 +13,7 @@ from mtm_tf.experiments.sentiment.config import SentimentConfig
 from mtm_tf.experiments.sentiment.manifest import Data
 from mtm_tf.experiments.sentiment.systems import Systems
 from mtm_tf.files import locked, private_folder, write_json
-from mtm_tf.terminal import prefer_onednn
+from mtm_tf.startup import prefer_onednn
 
 
 def run(

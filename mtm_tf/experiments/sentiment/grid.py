@@ -83,7 +83,7 @@ def _tune(systems: Systems, start: Model, method: Method) -> tuple[dict, list[di
     for trial in method.trials():
         config = systems.config.adapt_config(method, trial, seed=1)
         model = systems.adapted(start, config, systems.train, method.budgets[0])
-        trials.append({"settings": trial, "dev": model.summary["chosen"]["merit"]})
+        trials.append({"settings": trial, "dev": model.summary["chosen"]["selection_score"]})
     return max(trials, key=lambda each: each["dev"])["settings"], trials
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mtm_tf.adaptation.job import Adaptation
 from mtm_tf.config.adaptation import AdaptConfig, ClassifierConfig
 from mtm_tf.data.cleaning import overlap_key
 from mtm_tf.data.held_out import train_and_dev
@@ -23,8 +24,9 @@ from mtm_tf.pretrained import open_model
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.pipeline import classify
 from mtm_tf.rewards.predictions import Prediction
-from mtm_tf.terminal import load_tensorflow
-from mtm_tf.workflows.adapt import Adaptation
+from mtm_tf.startup import load_tensorflow
+from mtm_tf.training.state import with_current_names
+from mtm_tf.workflows.adapt import run_adaptation
 from mtm_tf.workflows.train import train
 from mtm_tf.workflows.train_classifier import train_classifier
 
@@ -41,7 +43,7 @@ class Model(NamedTuple):
 
     @classmethod
     def of(cls, stage: Stage) -> "Model":
-        return cls(str(stage.folder), stage.key, stage.result)
+        return cls(str(stage.folder), stage.key, with_current_names(stage.result))
 
 
 class Systems:
@@ -104,7 +106,9 @@ class Systems:
                     (draft / "stage.json").unlink()
             model = open_model(start.location, self.data.languages.source)
             classifier = self._load(self.classifier.location)
-            return Adaptation(model, classifier, list(examples), dev, config).run(folder, budget)
+            return run_adaptation(
+                Adaptation(model, classifier, list(examples), dev, config), folder, budget
+            )
 
         dev = self.splits["dev"]
         inputs = start.key, self.classifier.key, config.model_dump(), examples, dev

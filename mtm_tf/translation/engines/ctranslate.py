@@ -10,7 +10,7 @@ import numpy as np
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.formats.lines import chunks
-from mtm_tf.layers import IMPOSSIBLE
+from mtm_tf.layers.tensors import IMPOSSIBLE
 from mtm_tf.text.subwords import Subwords
 from mtm_tf.translation.engines.conversion import convert, token_names
 

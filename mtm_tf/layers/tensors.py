@@ -1,0 +1,14 @@
+"""What all code in `keras.ops` shares.
+
+Shapes in comments: B sentences, S source positions, T target positions, N real tokens in a
+batch, R hypotheses in a search (K for each sentence), D features, H heads, V subwords.
+"""
+
+from typing import Any, TypeAlias
+
+# A tensor of whichever backend Keras runs on.
+Tensor: TypeAlias = Any
+Shape: TypeAlias = tuple[Any, ...]
+
+# Added to a score to rule it out. Finite, so that sums and differences never give NaN.
+IMPOSSIBLE = -1e9

@@ -1,0 +1,18 @@
+"""Named arrays, and the safetensors files that hold them."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import safetensors.numpy
+
+from mtm_tf.errors import MtmError
+
+Weights: TypeAlias = dict[str, np.ndarray]
+
+
+def read_tensors(path: Path) -> dict[str, np.ndarray]:
+    try:
+        return safetensors.numpy.load_file(path)
+    except safetensors.SafetensorError as error:
+        raise MtmError(f"{path} is damaged: {error}") from None
