@@ -33,9 +33,10 @@ def has_decay_exclusions(optimizer: keras.optimizers.Optimizer) -> bool:
     return hasattr(optimizer, "_exclude_from_weight_decay")
 
 
-def restored_epoch(model: keras.Model) -> int | None:
-    """The epoch that `BackupAndRestore` wants `fit` to begin with."""
-    return model._initial_epoch
+def take_restored_epoch(model: keras.Model) -> int | None:
+    """The epoch that `BackupAndRestore` wants this `fit`, and no later one, to begin with."""
+    epoch, model._initial_epoch = model._initial_epoch, None
+    return epoch
 
 
 class EncoderParts(NamedTuple):

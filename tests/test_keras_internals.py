@@ -61,6 +61,6 @@ def test_a_backup_says_where_to_go_on(tmp_path):
     backup = keras.callbacks.BackupAndRestore(tmp_path)
     backup.set_model(model)
     backup.on_epoch_end(2)
-    assert keras_internals.restored_epoch(model) is None
+    assert keras_internals.take_restored_epoch(model) is None
     backup.on_train_begin()
-    assert keras_internals.restored_epoch(model) == 3
+    assert keras_internals.take_restored_epoch(model) == 3

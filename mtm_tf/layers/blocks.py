@@ -66,9 +66,6 @@ class _Block(Component):
         h = self.feed_forward(self.feed_forward_norm.branch(x))
         return self.feed_forward_norm.join(x, dropout(h))
 
-    def compute_output_shape(self, inputs_shape: Shape) -> Shape:
-        return inputs_shape
-
     def _build_shared_parts(self, shape: Shape) -> None:
         self.attention.build(shape, shape)
         for layer in self.attention_norm, self.feed_forward, self.feed_forward_norm:
@@ -100,6 +97,9 @@ class EncoderBlock(_Block):
 
     def build(self, inputs_shape: Shape) -> None:
         self._build_shared_parts(inputs_shape)
+
+    def compute_output_shape(self, inputs_shape: Shape) -> Shape:
+        return inputs_shape
 
     def call(self, inputs: Tensor, mask: Tensor | None = None, training: bool = False) -> Tensor:
         mask = mask_of(inputs, mask)
@@ -133,6 +133,9 @@ class DecoderBlock(_Block):
         self._build_shared_parts(inputs_shape)
         self.cross_attention.build(inputs_shape, source_shape)
         self.cross_attention_norm.build(inputs_shape)
+
+    def compute_output_shape(self, inputs_shape: Shape, source_shape: Shape) -> Shape:
+        return inputs_shape
 
     def call(
         self,

@@ -16,7 +16,7 @@ import tensorflow as tf
 from mtm_tf.devices import announce_devices
 from mtm_tf.errors import ArgumentError, BudgetSpent
 from mtm_tf.files import atomic
-from mtm_tf.keras_internals import restored_epoch
+from mtm_tf.keras_internals import take_restored_epoch
 from mtm_tf.training.cluster import this_worker
 from mtm_tf.training.distribution import any_size, on_every_replica, workers_of
 from mtm_tf.training.inputs import Batches, as_batches, as_tensors
@@ -113,7 +113,7 @@ class Loop(keras.Model):
 
         self.stop_training, logs = False, {}
         hooks.on_train_begin()
-        for epoch in range(restored_epoch(self) or initial_epoch, epochs):
+        for epoch in range(take_restored_epoch(self) or initial_epoch, epochs):
             hooks.on_epoch_begin(epoch)
             if not (epoch_logs := self._train_epoch(batches, hooks)):
                 break

@@ -3,7 +3,7 @@
 import re
 import sys
 from contextlib import chdir
-from functools import partial
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
@@ -42,7 +42,7 @@ def weights_after_updates(run, strategy, drawn):
     return np.concatenate([weight.ravel() for weight in translator.model.get_weights()])
 
 
-def run_the_keras_guide(folder):
+def run_the_keras_guide(folder, strategy):
     """The first example of docs/keras.md, as it is written there."""
     page = (Path(__file__).parents[2] / "docs/keras.md").read_text(encoding="utf-8")
     code = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0]
@@ -52,14 +52,14 @@ def run_the_keras_guide(folder):
     dataset = tf.data.Dataset.from_tensor_slices(tuple(map(list, zip(*pairs, strict=True)))).batch(
         33
     )
-    tweets = (f"{text},{['negative', 'positive'][n % 2]}" for n, (text, _) in enumerate(pairs[:20]))
+    labels = cycle(["negative", "positive"])
+    tweets = (f'"{text}",{next(labels)}' for text, _ in pairs[:20])
     write_lines(folder / "tweets.csv", ["text,label", *tweets])
     write_lines(folder / "dev.csv", ["text,label", "Mahaia dago.,negative"])
     names = {"keras": keras, "tf": tf, "mtm_tf": mtm_tf, "pairs": pairs, "dataset": dataset}
     names |= {"dev": dataset.take(1), "my_keras_nlp_classifier": keras_nlp_classifier()}
     # Without an argument, a MirroredStrategy takes all GPUs, but only one CPU.
-    both = partial(tf.distribute.MirroredStrategy, ["CPU:0", "CPU:1"])
-    with chdir(folder), patch.object(tf.distribute, "MirroredStrategy", both):
+    with chdir(folder), patch.object(tf.distribute, "MirroredStrategy", lambda: strategy):
         exec(code, names)
     for trainer in names["translator"], names["trainer"]:
         assert trainer.distribute_strategy.num_replicas_in_sync == 2
@@ -81,7 +81,7 @@ if __name__ == "__main__":
     np.testing.assert_allclose(mirrored, single, atol=1e-6)
     assert drawn[len(TEXTS)][0].text.numpy().tolist() == [0, 0, 2, 3, 4]
 
-    run_the_keras_guide(out)
+    run_the_keras_guide(out, two)
 
     examples = [(f"{word} {n}", word) for word in ("good", "bad") for n in range(10)]
     settings = {"training": {"min_steps": 2}}
