@@ -11,8 +11,9 @@ from pathlib import Path
 from race import Command, Setup, race, rows
 from training import CORPORA
 
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import Pair, read_pairs, write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 LANGUAGES = Languages("eu", "es")

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.writing import write_lines
 
 CONCEPTS, RELATIONS, TERMS_A_CONCEPT, IN_BASQUE = 400_000, 1_500_000, 3, 100_000
 NAME, SYNONYM, PREFERRED = 900000000000003001, 900000000000013009, 900000000000548007

@@ -17,7 +17,8 @@ import tensorflow as tf
 from race import Command, Contender, Setup, dealt, race, rows
 
 from mtm_tf import Translator, export_savedmodel
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.writing import write_lines
 
 MODELS = {
     "Flan-T5-small": ("google/flan-t5-small", "de", "en", "Translate German to English: "),

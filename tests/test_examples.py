@@ -20,7 +20,8 @@ from mtm_tf.cli.main import main as mtm
 from mtm_tf.config.adaptation import AdaptConfig
 from mtm_tf.experiments.run import main as experiment
 from mtm_tf.files import read_json, write_json
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.workflows import train as run
 from tests.augment.test_snomed import write_release
 from tests.rewards.test_service import server  # noqa: F401

@@ -1,14 +1,11 @@
 """Flags that several verbs share."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.config.settings import merge, parse_assignments, read_yaml
 from mtm_tf.data.held_out import train_and_dev
-from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Columns, Example
 from mtm_tf.pretrained import open_model
 from mtm_tf.storage.source import ModelSource
@@ -86,10 +83,3 @@ def model_and_search(arguments: Namespace) -> tuple[ModelSource, dict[str, Any]]
     guided = bool(given.get("glossary") or given.get("memory"))
     check_engine(given.get("engine", TENSORFLOW), model.card.model, search, guided)
     return model, options
-
-
-def refuse_to_overwrite(output: str | None, inputs: Iterable[str | None]) -> None:
-    if output and Path(output).is_file():
-        for path in (each for name in filter(None, inputs) for each in (name, *name.split(","))):
-            if Path(path).exists() and Path(path).samefile(output):
-                raise MtmError(f"--output would overwrite the input {path}.")

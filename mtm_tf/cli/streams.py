@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from mtm_tf.cli.options import refuse_to_overwrite
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.cli.outputs import refuse_to_overwrite
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.messages import progress
 
 

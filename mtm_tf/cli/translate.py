@@ -5,12 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
 from mtm_tf.checks.glossary import Glossary
-from mtm_tf.cli.options import (
-    add_engine,
-    add_model_and_search,
-    model_and_search,
-    refuse_to_overwrite,
-)
+from mtm_tf.cli.options import add_engine, add_model_and_search, model_and_search
+from mtm_tf.cli.outputs import refuse_to_overwrite
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.errors import MtmError
 from mtm_tf.messages import say

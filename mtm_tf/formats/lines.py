@@ -1,6 +1,5 @@
 """Lines of UTF-8 text, plain or gzipped. Every input file is read through here."""
 
-import gzip
 import json
 import sys
 import unicodedata
@@ -12,8 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mtm_tf.errors import MtmError
-from mtm_tf.files import atomic
-from mtm_tf.formats.archives import is_gzip, open_bytes
+from mtm_tf.formats.archives import open_bytes
 from mtm_tf.limits import LINE_BYTES, too_deep
 
 Item = TypeVar("Item")
@@ -52,22 +50,6 @@ def require_rereadable(path: str | Path) -> None:
     """For readers that make several passes: a pipe would lose its lines to the first."""
     if Path(path).is_fifo():
         raise MtmError(f"{path} is a pipe. Save its content to a file.")
-
-
-def write_lines(path: str | Path | None, lines: Iterable[str]) -> int:
-    """Writes a file, whole or not at all, or standard output for `None`. Gives the line count."""
-    count = 0
-    opener = gzip.open if is_gzip(path) else open
-    with (
-        atomic(Path(path)) if path else nullcontext() as draft,
-        opener(draft, "wb") if draft else nullcontext(sys.stdout.buffer) as file,
-    ):
-        for line in lines:
-            file.write(line.encode() + b"\n")
-            count += 1
-            if not draft:
-                file.flush()
-    return count
 
 
 def tidy(text: str) -> str:

@@ -7,9 +7,10 @@ from typing import Any, TypeAlias
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.interchange import XML_FORMATS, read_po, read_xml
-from mtm_tf.formats.lines import read_json_lines, read_lines, require_rereadable, tidy, write_lines
+from mtm_tf.formats.lines import read_json_lines, read_lines, require_rereadable, tidy
 from mtm_tf.formats.tables import file_format, read_columns, read_header, read_rows
 from mtm_tf.formats.tfds import read_tfds
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 Pair: TypeAlias = tuple[str, str]

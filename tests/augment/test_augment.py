@@ -4,8 +4,8 @@ from mtm_tf import MtmError, Translator
 from mtm_tf.augment import backtranslation
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.formats.dictionary import dictionary_pairs
-from mtm_tf.formats.lines import write_lines
 from mtm_tf.formats.pairs import read_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 from mtm_tf.languages.basque import inflect
 

@@ -7,8 +7,8 @@ import tensorflow as tf
 from mtm_tf import MtmError, Translator, export_savedmodel, train
 from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import write_lines
 from mtm_tf.formats.pairs import write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 from mtm_tf.text.glosser import Glosser
 

@@ -5,7 +5,8 @@ import pytest
 from mtm_tf import MtmError
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 NAME, SYNONYM = "900000000000003001", "900000000000013009"

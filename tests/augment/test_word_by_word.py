@@ -6,8 +6,8 @@ import pytest
 from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.augment.word_by_word import backtranslate
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import write_lines
 from mtm_tf.formats.pairs import read_pairs, write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 ENTRIES = [

@@ -8,7 +8,8 @@ import pytest
 import tensorflow as tf
 
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.writing import write_lines
 
 MTM = Path(sys.executable).with_name("mtm")
 LANGUAGES = "--source_lang=eu --target_lang=es"

@@ -8,7 +8,7 @@ import pytest
 from mtm_tf import MtmError
 from mtm_tf.cli.main import main
 from mtm_tf.evaluation.ratings import krippendorff_alpha, score_sheets
-from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.writing import write_lines
 
 KEY = Path("study/key.json")
 

@@ -9,8 +9,9 @@ from mtm_tf.experiments.domain import pipeline
 from mtm_tf.experiments.eu_es_backtranslation.config import Rungs
 from mtm_tf.experiments.run import main
 from mtm_tf.files import read_json
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import read_pairs, write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 MARKER = "Goikoetxeandia"

@@ -10,7 +10,8 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from mtm_tf import MtmError, Translator, classify, export_savedmodel
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.rewards import ClassifierReward
 from tests.classifiers import keras_classifier, keras_nlp_classifier
 

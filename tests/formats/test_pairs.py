@@ -6,8 +6,9 @@ import unicodedata
 import pytest
 
 from mtm_tf import MtmError
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import read_pairs, write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 EU_ES = Languages("eu", "es")

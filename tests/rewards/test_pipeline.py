@@ -3,7 +3,7 @@ import pytest
 
 from mtm_tf import MtmError, classify
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.writing import write_lines
 
 
 @pytest.mark.parametrize(

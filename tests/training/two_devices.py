@@ -14,8 +14,8 @@ import tensorflow as tf
 import mtm_tf
 from mtm_tf.experiments.sample.clinic import write_sample
 from mtm_tf.files import read_json
-from mtm_tf.formats.lines import write_lines
 from mtm_tf.formats.pairs import read_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 from tests.classifiers import keras_nlp_classifier
 

@@ -6,7 +6,8 @@ import sentencepiece
 
 from mtm_tf import MtmError, Translator, export_savedmodel
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.models import build_model
 from mtm_tf.storage.card import ModelCard
 from tests.tiny import MODELS

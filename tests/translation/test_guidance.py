@@ -4,7 +4,7 @@ from keras import ops
 import mtm_tf
 from mtm_tf import MtmError
 from mtm_tf.checks.glossary import Glossary
-from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 from mtm_tf.models.seq2seq import Step
 from mtm_tf.search.hints import Hints, hinted

@@ -7,7 +7,7 @@ import tensorflow as tf
 from mtm_tf.checks.problems import find_problems
 from mtm_tf.checks.quantities import quantities_of
 from mtm_tf.cli.main import main
-from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 from mtm_tf.translation.numbers import translate_keeping_numbers
 from mtm_tf.translation.outputs import Outputs

@@ -15,7 +15,7 @@ from mtm_tf.cli.main import main
 from mtm_tf.config.adaptation import AdaptConfig
 from mtm_tf.files import read_json
 from mtm_tf.formats.labelled import Example
-from mtm_tf.formats.lines import write_lines
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.rewards import load_classifier
 from mtm_tf.rewards.tasks import Classification, Regression
 from tests.classifiers import keras_nlp_classifier

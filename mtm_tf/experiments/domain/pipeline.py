@@ -14,8 +14,9 @@ from mtm_tf.data.prepare import Corpus
 from mtm_tf.errors import MtmError
 from mtm_tf.experiments.domain.manifest import OTHER_TEST, DataFiles
 from mtm_tf.experiments.stages import Stage, Stages
-from mtm_tf.formats.lines import read_lines, write_lines
+from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import Pair, read_pairs, write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 from mtm_tf.startup import load_tensorflow
 from mtm_tf.text.vocabulary import LEXICON

@@ -15,9 +15,9 @@ import yaml
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.archives import open_zip
 from mtm_tf.formats.downloads import download
-from mtm_tf.formats.lines import write_lines
 from mtm_tf.formats.pairs import write_pairs
 from mtm_tf.formats.tables import read_columns
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 OPUS = "https://object.pouta.csc.fi/OPUS-{0}/v1/moses/es-eu.txt.zip#{0}.es-eu.{1}"

@@ -8,8 +8,8 @@ import yaml
 
 from mtm_tf.augment.templates import fill
 from mtm_tf.config.settings import read_yaml
-from mtm_tf.formats.lines import write_lines
 from mtm_tf.formats.pairs import Pair, write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 _LANGUAGES = Languages("eu", "es")

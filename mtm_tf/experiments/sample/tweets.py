@@ -11,8 +11,8 @@ import yaml
 
 from mtm_tf.config.settings import read_yaml
 from mtm_tf.files import write_json
-from mtm_tf.formats.lines import write_lines
 from mtm_tf.formats.pairs import write_pairs
+from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 _COLUMN = {"en": 0, "de": 1, "it": 2}
