@@ -101,3 +101,8 @@ def log_levels_are_left_alone():
     for logger, level in zip(loggers, before, strict=True):
         logger.setLevel(level)
     assert after == before
+
+
+def pytest_make_parametrize_id(val):
+    """A packed file holds the time, and both test processes must give a test the same name."""
+    return "bytes" if isinstance(val, bytes) else None
