@@ -22,6 +22,17 @@ def warn(message: str) -> None:
     _log(absl_logging.warning, message)
 
 
+@contextmanager
+def same_log_level() -> Iterator[None]:
+    """Undoes what the block does to absl's level."""
+    logger = absl_logging.get_absl_logger()
+    level = logger.level
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
 def _log(through_absl: Callable[..., None], message: str) -> None:
     # Left to itself, absl would hide all progress from a script that has not set up logging.
     if _program_set_a_level():

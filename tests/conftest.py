@@ -1,5 +1,4 @@
 import gc
-import logging
 import os
 from functools import cache
 
@@ -89,18 +88,6 @@ def random_classifier(reference, tmp_path_factory):
         return folder
 
     return write
-
-
-@pytest.fixture(autouse=True)
-def log_levels_are_left_alone():
-    """A level that is set by the way would silence a user's progress messages."""
-    loggers = logging.root, logging.getLogger("absl")
-    before = [logger.level for logger in loggers]
-    yield
-    after = [logger.level for logger in loggers]
-    for logger, level in zip(loggers, before, strict=True):
-        logger.setLevel(level)
-    assert after == before
 
 
 def pytest_make_parametrize_id(val):

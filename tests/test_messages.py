@@ -8,7 +8,12 @@ import pytest
 import tensorflow as tf
 from absl import logging as absl_logging
 
+import mtm_tf
 from mtm_tf import devices
+from mtm_tf.messages import say
+from mtm_tf.models import build_model
+from mtm_tf.storage.card import ModelCard
+from tests.tiny import MODELS
 
 SPEAK = "from mtm_tf.messages import say, warn; say('step'); warn('mind')"
 
@@ -24,6 +29,14 @@ def test_absl_s_verbosity_governs_the_messages(level, heard):
     )
     assert [word for word in ("step", "mind") if word in done.stderr] == heard.split()
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_progress_is_still_shown_after_an_export(subwords, tmp_path, capfd):
+    card = ModelCard(source_lang="eu", target_lang="es", model=MODELS["gru"])
+    translator = mtm_tf.Translator(build_model(card.model, subwords.size, seed=0), subwords, card)
+    mtm_tf.export_savedmodel(translator, tmp_path / "export", beam=1, keep_numbers=False)
+    say("still here")
+    assert "still here" in capfd.readouterr().err
 
 
 @pytest.mark.skipif(tf.config.list_physical_devices("GPU") != [], reason="This GPU can be used.")

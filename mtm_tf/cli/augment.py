@@ -10,6 +10,7 @@ from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli import options
+from mtm_tf.cli.outputs import refuse_to_overwrite
 from mtm_tf.errors import MtmError
 from mtm_tf.files import write_json
 from mtm_tf.formats.dictionary import dictionary_pairs
@@ -90,7 +91,7 @@ def run(arguments: Namespace) -> None:
     given = vars(arguments)
     inputs = [given.get(n) for n in ("concepts", "relations", "terms", "templates", "lexicon")]
     inputs += [path for name in ("input", "dictionary", "general") for path in given.get(name, [])]
-    options.refuse_to_overwrite(arguments.output, inputs)
+    refuse_to_overwrite(arguments.output, inputs)
     say(f"Wrote {arguments.make(arguments)} pairs.")
 
 

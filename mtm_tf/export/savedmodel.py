@@ -10,6 +10,7 @@ import tensorflow as tf
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, require_unused
 from mtm_tf.keras_internals import all_layers, forget_words
+from mtm_tf.messages import same_log_level
 from mtm_tf.rewards.loading import AnyClassifier, load_classifier
 from mtm_tf.text.links import SPACED_LINKS
 from mtm_tf.translation.translator import Translator
@@ -59,7 +60,8 @@ def export_savedmodel(
         best = outputs.translations[:, 0]
         return {"translation": best, **(_labels(best, labeller) if labeller else {})}
 
-    with atomic(Path(out)) as draft:
+    # TensorFlow sets absl's level as it saves, which would hide all later progress.
+    with atomic(Path(out)) as draft, same_log_level():
         tf.saved_model.save(module, str(draft), signatures=serve)
 
 
