@@ -36,7 +36,6 @@ from mtm_tf.training.distribution import default_strategy
 from mtm_tf.training.loop import Logs
 from mtm_tf.training.resumable import ResumableFit
 from mtm_tf.training.trainer import Trainer
-from mtm_tf.translation.graph import TextGraph
 from mtm_tf.translation.translator import Translator
 
 _TEXTS_FOR_KL = 8
@@ -141,8 +140,8 @@ class Phases:
             accumulation=config.accumulation,
             seed=self._job.config.seed,
         )
-        start = TextGraph(self._frozen.model, translator.subwords, translator.card)
-        anchor = trainer.anchor or Anchor(start.as_policy(config.temperature))
+        start = translator.graph.as_policy(config.temperature, self._frozen.model)
+        anchor = trainer.anchor or Anchor(start)
         texts = self._dev_texts[:_TEXTS_FOR_KL]
 
         def divergence() -> Logs:

@@ -18,7 +18,6 @@ from mtm_tf.training.cluster import this_worker
 from mtm_tf.training.distribution import from_every_worker
 from mtm_tf.training.loop import SIZE, Logs
 from mtm_tf.training.trainer import Trainer
-from mtm_tf.translation.graph import TextGraph
 from mtm_tf.translation.translator import Translator
 
 
@@ -68,10 +67,7 @@ class PolicyTrainer(Trainer):
         super().__init__(translator.model, accumulation, seed=seed, **kwargs)
         if samples < 1 or temperature <= 0 or anchor_weight < 0:
             raise ArgumentError("samples, temperature and anchor_weight must be positive.")
-        if translator.graph.engine:
-            raise ArgumentError(
-                "An engine has its own copy of the weights. Load the model without."
-            )
+        translator.graph.require_trainable()
         self.translator, self.reward = translator, reward
         self.objective = named(objective) if isinstance(objective, str) else objective
         if self.objective:
@@ -88,9 +84,8 @@ class PolicyTrainer(Trainer):
         self.anchor: Anchor | None = None
         if anchor_weight:
             self.start = start or _frozen_copy(translator)
-            # It must cut texts into the same segments as the policy.
-            frozen = TextGraph(self.start.model, translator.subwords, translator.card)
-            self.anchor = Anchor(frozen.as_policy(temperature), anchor, anchor_weight)
+            frozen = translator.graph.as_policy(temperature, self.start.model)
+            self.anchor = Anchor(frozen, anchor, anchor_weight)
         self.built = True
 
     def train_step(self, data: Any) -> Logs:

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from mtm_tf.checks.quantities import quantities_of
 from mtm_tf.config.schema import SearchConfig
+from mtm_tf.errors import ArgumentError
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 from mtm_tf.search.hints import Hints, hinted
 from mtm_tf.search.hypotheses import Hypotheses, TokenRules
@@ -94,9 +95,18 @@ class TextGraph:
         translations.set_shape([None, config.n_best])
         return SearchResult(source, layout, limits, hypotheses, translations)
 
-    def as_policy(self, temperature: float) -> "TextGraph":
-        """The same model, whose samples are scored by the probability of drawing them."""
-        policy = TextGraph(self.model, self.subwords, self.card)
+    def require_trainable(self) -> None:
+        if self.engine:
+            raise ArgumentError(
+                "An engine has its own copy of the weights. Load the model without."
+            )
+
+    def as_policy(self, temperature: float, model: Seq2Seq | None = None) -> "TextGraph":
+        """A graph whose samples are scored by the probability of drawing them.
+
+        Another `model` cuts texts into the same segments as this one, so that their scores compare.
+        """
+        policy = TextGraph(self.model if model is None else model, self.subwords, self.card)
         policy.rules = replace(self.rules, temperature=temperature)
         return policy
 

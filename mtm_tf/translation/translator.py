@@ -228,10 +228,7 @@ class Translator(LikelihoodTrainer):
         return super().predict(tf.constant(x) if isinstance(x, list) else x, *arguments, **options)
 
     def tokenized(self, data: Any) -> Batch:
-        if self.graph.engine:
-            raise ArgumentError(
-                "An engine has its own copy of the weights. Load the model without."
-            )
+        self.graph.require_trainable()
         if isinstance(data, Batch):
             return data
         columns = [(column.dtype, column.shape.rank) for column in tf.nest.flatten(data)]
