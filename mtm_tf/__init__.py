@@ -14,6 +14,7 @@ from mtm_tf.startup import on_first_use
 if TYPE_CHECKING:
     from mtm_tf import callbacks, data, layers, models, objectives, rewards
     from mtm_tf.adaptation.policy import PolicyTrainer
+    from mtm_tf.checks.check import check
     from mtm_tf.data.prepare import Corpus
     from mtm_tf.errors import MtmError
     from mtm_tf.evaluation.metrics import evaluate
@@ -36,6 +37,7 @@ __all__ = [
     "WarmupDecay",
     "adapt",
     "callbacks",
+    "check",
     "classify",
     "data",
     "evaluate",
@@ -61,6 +63,7 @@ __getattr__ = on_first_use(
         "WarmupDecay": "training.schedules",
         "adapt": "workflows.adapt",
         "callbacks": "callbacks",
+        "check": "checks.check",
         "classify": "rewards.pipeline",
         "data": "data",
         "evaluate": "evaluation.metrics",

@@ -6,6 +6,7 @@ from mtm_tf.cli import (
     adapt,
     attention,
     augment,
+    check,
     classifier,
     classify,
     evaluate,
@@ -19,6 +20,7 @@ from mtm_tf.terminal import Parser, command
 _VERBS = {
     "train": train,
     "translate": translate,
+    "check": check,
     "classifier": classifier,
     "adapt": adapt,
     "classify": classify,

@@ -3,8 +3,11 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from itertools import tee
+from typing import TYPE_CHECKING
 
 from mtm_tf.checks.glossary import Glossary
+from mtm_tf.checks.problems import review_summary
 from mtm_tf.cli.options import add_engine, add_model_and_search, model_and_search
 from mtm_tf.cli.outputs import refuse_to_overwrite
 from mtm_tf.cli.streams import LineJob, add_streams
@@ -12,6 +15,9 @@ from mtm_tf.errors import MtmError
 from mtm_tf.messages import say
 from mtm_tf.startup import load_tensorflow
 from mtm_tf.translation.memory import TranslationMemory
+
+if TYPE_CHECKING:
+    from mtm_tf.translation.translator import CheckedTranslation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,13 +46,20 @@ def run(arguments: Namespace) -> None:
     translator = Translator.from_source(model, arguments.engine)
     translator.glossary, translator.memory = glossary, memory
 
-    def plain(lines: Iterable[str]) -> Iterator[str]:
-        return (best.text for best, *_ in translator.candidates(lines, **search))
+    needs_review: list[bool] = []
 
-    def detailed(lines: Iterable[str]) -> Iterator[str]:
-        for candidates, confidence, problems in translator.checked(lines, **search):
-            best, *others = ({"translation": text, "score": score} for text, score in candidates)
-            fields = {**best, "confidence": confidence, **problems._asdict()}
-            yield json.dumps({**fields, "alternatives": others}, ensure_ascii=False)
+    def convert(lines: Iterable[str]) -> Iterator[str]:
+        sources, texts = tee(lines)
+        for result, source in zip(translator.checked(texts, **search), sources, strict=True):
+            needs_review.append(bool(result.problems))
+            yield _as_json(source, result) if arguments.json else result.candidates[0].text
 
-    job.run("Translating", detailed if arguments.json else plain)
+    job.run("Translating", convert)
+    say(review_summary(needs_review, model.card.languages))
+
+
+def _as_json(source: str, result: "CheckedTranslation") -> str:
+    best, *others = ({"translation": text, "score": score} for text, score in result.candidates)
+    fields = {"source": source, **best, "confidence": result.confidence}
+    fields |= {**result.problems.as_json(), "alternatives": others}
+    return json.dumps(fields, ensure_ascii=False)

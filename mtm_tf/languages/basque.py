@@ -1,10 +1,10 @@
-"""Basque: its endings, and noun inflection in the definite singular."""
+"""Basque: its endings, its numbers, and noun inflection in the definite singular."""
 
 import re
 from functools import partial
 
 from mtm_tf.languages import spanish_to_basque
-from mtm_tf.languages.rules import Language, TimeUnit
+from mtm_tf.languages.rules import Language, NumberWords, SentenceWords, numbered
 
 # Number and definiteness, then a case, then -ko with an article of its own.
 _ENDING = (
@@ -50,10 +50,66 @@ def _other_stems(stem: str, ending: str) -> list[str]:
     return stems
 
 
-def _time_unit(word: str) -> TimeUnit:
-    """A counted noun has no plural. The ending -ro means every: 8 orduro."""
-    return TimeUnit(f"{word}(?:{_ENDING}|e?ro)?", word, word)
-
+_BELOW_TWENTY = numbered(
+    "zero bat bi hiru lau bost sei zazpi zortzi bederatzi hamar hamaika hamabi hamahiru hamalau "
+    "hamabost hamasei hamazazpi hemezortzi hemeretzi"
+)
+_SCORES = numbered("hogei berrogei hirurogei laurogei", 20, 20)
+_CARDINALS = {
+    **{a + b: f"{_SCORES[a]}ta {_BELOW_TWENTY[b]}" for a in _SCORES for b in range(1, 20)},
+    **_BELOW_TWENTY,
+    **_SCORES,
+    **numbered("ehun berrehun hirurehun laurehun bostehun seiehun", 100, 100),
+    **numbered("zazpiehun zortziehun bederatziehun", 700, 100),
+}
+_NUMBER_WORDS = NumberWords(
+    cardinals=_CARDINALS,
+    loose_numbers={
+        **{n: f"{word}garren|{word}na" for n, word in _BELOW_TWENTY.items() if n > 2},
+        0.5: "erdi",
+        1: "lehen|lehenengo|behin|bana|bakar|bakarra",
+        2: "bigarren|birritan|bina|bikoitz|bikote|pare",
+        5: "bosgarren|bosna",
+        10: "hamargarren|hamarr",
+        12: "hamabigarren|dozena",
+    },
+    scales={3: "mila", 6: "milioi", 9: "mila milioi", 12: "bilioi"},
+    units={
+        "year": "urtez",
+        "month": "hile",
+        "hour": "orduoro",
+        "minute": "minuturo",
+        "µl": "mikrolitro",
+        "ng": "nanogramo",
+        "kg": "kilo",
+        "u": "unitate",
+        "eur": "euro",
+        "dollar": "dolar",
+        "pound": "libera|libra",
+    },
+    per="",
+    rates={
+        "hour": "orduro",
+        "day": "egunero|eguneko|egunean|eguneroko",
+        "week": "astero|asteko|astean|asteroko",
+        "month": "hilero|hilabetero|hileko|hilean|hilabetean|hileroko",
+        "year": "urtero|urteko|urtean|urteroko",
+    },
+    homonyms="bat|hamaika|ehun|lau|eguneko|egunean|asteko|astean|hileko|hilean|hilabetean|urteko"
+    "|urtean|urria|urri",
+    comparators={
+        "≥": "gutxienez|gutxienik",
+        "≤": "gehienez|gehienez ere",
+        "-": "minus|zero azpitik",
+    },
+    comparators_after={
+        ">": "baino gehiago|gorako|gora|gorakoa|gorakoak|baino handiagoa",
+        "<": "baino gutxiago|beherako|behera|beherakoa|beherakoak|baino txikiagoa",
+    },
+    results={"+": "positibo", "-": "negatibo"},
+    day_periods_before={"am": "goizeko|goizaldeko", "pm": "arratsaldeko", "night": "gaueko"},
+    range_links="eta|edo",
+)
 
 LANGUAGE = Language(
     code="eu",
@@ -69,13 +125,13 @@ LANGUAGE = Language(
         ("mendu$", "miento"),
         ("([ai])tu$", r"\1d"),
     ),
-    time_units={
-        "year": _time_unit("urte"),
-        "month": _time_unit("hilabete"),
-        "week": _time_unit("aste"),
-        "day": _time_unit("egun"),
-        "hour": _time_unit("ordu"),
-        "minute": _time_unit("minutu"),
-    },
+    sentence_words=SentenceWords(
+        titles="adib|ik|zk|or|orr|tel|esk|ezk|jn|and",
+        abbreviations="etab|e.a|K.a|K.o|Jr|Inc",
+        ordinal=r"[IVX]+",
+        openers="Hau|Hori|Hura|Honek|Horrek|Hala|Beraz|Baina|Eta|Ez|Gainera|Ondoren|Gero|Orain"
+        "|Bere|Bertan|Horrez|Hortaz|Pazientea|Pazienteak|Gaixoa|Gaixoak",
+    ),
+    number_words=_NUMBER_WORDS,
     rough_translators={"es": spanish_to_basque.translate},
 )

@@ -8,7 +8,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from mtm_tf.text.lexicon import SHORTEST_STEM, Lexicon
-from mtm_tf.text.sentences import CUT
+from mtm_tf.text.sentence_ends import CUT
 
 _LONGEST_ENDING = 9
 # Acronyms and anything with a digit stay as they are.

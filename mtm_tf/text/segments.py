@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from mtm_tf.text.graph_rewriting import Parts, rewrite
 from mtm_tf.text.links import LINK
-from mtm_tf.text.sentences import CUT, normalise, split_sentences
+from mtm_tf.text.sentence_ends import BOUND_SPACE, CUT, sentence_ends
+from mtm_tf.text.sentences import normalise, split_sentences
+from mtm_tf.text.spans import BLOCK_TAG, EMOJI, PLACEHOLDER, TAG
 from mtm_tf.text.subwords import Subwords
 
 _FIRST_EMOJI = "\N{BLACK SUN WITH RAYS}"
@@ -21,13 +24,31 @@ class Layout(NamedTuple):
         return tf.gather(self.pieces.value_rowids(), self.piece_of_segment)
 
 
-def sentences(texts: tf.Tensor) -> tf.RaggedTensor:
-    """Each text's sentences, its links and the white space between them."""
-    return split_sentences(_cut_out(texts, rf"\s*(?:{LINK})\s*"))
+def sentences(texts: tf.Tensor, language: str = "") -> tf.RaggedTensor:
+    """Each text's sentences and what is between them: white space, tags, links and emoji."""
+    spans = Parts(_cut_out(texts, f"{TAG}|{PLACEHOLDER}"), CUT)
+    texts = spans.joined(tf.strings.regex_replace(spans.inner, " ", BOUND_SPACE))
+    texts = rewrite(texts, sentence_ends(language))
+    around = f"{TAG}|{LINK}|{EMOJI}"
+    texts = tf.strings.regex_replace(texts, f" *{BLOCK_TAG} *", rf"{CUT}\0{CUT}")
+    texts = tf.strings.regex_replace(texts, f"(?:^|{CUT})(?:(?:{around}) *)+", rf"\0{CUT}")
+    texts = tf.strings.regex_replace(texts, f"(?: *(?:{around}))+(?:$|{CUT})", rf"{CUT}\0")
+    return tf.strings.split(texts, CUT)
+
+
+def unseen(characters: str) -> str:
+    """A pattern for a word with a letter that is not among `characters`, or a run of such signs."""
+    known = "".join(rf"\x{{{ord(c):X}}}" for c in characters if c.isalnum() or c < _FIRST_EMOJI)
+    word = r"[\pL\pM\pN]*"
+    return rf"{word}[^\PL{known}]{word}|[^\s\pL{known}]+"
 
 
 def prepare(
-    texts: tf.Tensor, subwords: Subwords, max_tokens: int, whole_texts: bool = False
+    texts: tf.Tensor,
+    subwords: Subwords,
+    max_tokens: int,
+    whole_texts: bool = False,
+    language: str = "",
 ) -> tuple[tf.RaggedTensor, Layout]:
     """The tokens of each segment that needs translating.
 
@@ -35,9 +56,9 @@ def prepare(
     reach the model, which could only lose them or invent something. With `whole_texts`, a text is
     not split into sentences, and what the model must not see follows the translation.
     """
-    protected = _protected_pattern(subwords.characters)
+    protected = rf"\s*(?:{LINK}|{unseen(subwords.characters)})\s*"
     marked = _cut_out(texts, protected)
-    pieces = _body_and_rest(marked, protected) if whole_texts else split_sentences(marked)
+    pieces = _body_and_rest(marked, protected) if whole_texts else split_sentences(marked, language)
     has_letter = tf.strings.regex_full_match(pieces.values, r"(?s).*\pL.*")
     wanted = tf.where(has_letter & ~tf.strings.regex_full_match(pieces.values, protected))[:, 0]
     tokens = subwords.encode(tf.gather(pieces.values, wanted))
@@ -77,12 +98,6 @@ def _body_and_rest(marked: tf.Tensor, protected: str) -> tf.RaggedTensor:
     follows = (tf.ragged.range(kept.row_lengths()) > 0) | (body != "")[:, None]
     spaced = tf.where(follows.values, " ", "") + tf.strings.strip(kept.values)
     return tf.concat([body[:, None], kept.with_values(spaced)], axis=1)
-
-
-def _protected_pattern(characters: str) -> str:
-    known = "".join(rf"\x{{{ord(c):X}}}" for c in characters if c.isalnum() or c < _FIRST_EMOJI)
-    word = r"[\pL\pM\pN]*"
-    return rf"\s*(?:{LINK}|{word}[^\PL{known}]{word}|[^\s\pL{known}]+)\s*"
 
 
 def _cut_long(

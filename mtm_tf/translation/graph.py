@@ -8,6 +8,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from mtm_tf.checks.quantities import quantities_of
+from mtm_tf.checks.spans import SPAN
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 from mtm_tf.search.hints import Hints, hinted
@@ -15,9 +16,11 @@ from mtm_tf.search.hypotheses import Hypotheses, TokenRules
 from mtm_tf.search.loop import search
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.text import segments
+from mtm_tf.text.capitals import in_capitals, in_ordinary_case
+from mtm_tf.text.stand_ins import StandIns
 from mtm_tf.text.subwords import Subwords
 from mtm_tf.translation.engines import Engine
-from mtm_tf.translation.numbers import translate_keeping_numbers
+from mtm_tf.translation.numbers import translate_with_retries
 from mtm_tf.translation.outputs import Outputs, decoded
 
 # Short sources need room beyond any ratio: an abbreviation may become a phrase.
@@ -62,21 +65,25 @@ class TextGraph:
         self, config: SearchConfig, texts: tf.Tensor, seed: tf.Tensor, hints: Hints | None = None
     ) -> Outputs:
         """The whole path. `hints` have a row for each text."""
-        # Samples must be the model's own, and a model that no longer translates has no numbers.
-        if config.sample or not config.keep_numbers or self._whole_texts or self.card.notice():
+        # A model that no longer translates reads text as it did in its adaptation.
+        if self._whole_texts or self.card.notice():
             return self._plain_outputs(texts, seed, config, hints)
-        whole_beam = config.replace(n_best=config.beam)
-        return translate_keeping_numbers(
-            segments.sentences(texts),
-            lambda pieces, rows: self._plain_outputs(pieces, seed, whole_beam, _rows(hints, rows)),
-            quantities_of(self.card.languages),
+        # Samples must be the model's own.
+        keeps_numbers = config.keep_numbers and not config.sample
+        searched = config if config.sample else config.replace(n_best=config.beam)
+        return translate_with_retries(
+            segments.sentences(texts, self.card.source_lang),
+            lambda pieces, rows: self._whole_sentences(pieces, seed, searched, _rows(hints, rows)),
+            quantities_of(self.card.languages) if keeps_numbers else None,
             config.n_best,
         )
 
     def prepare(
         self, texts: tf.Tensor, config: SearchConfig
     ) -> tuple[tf.RaggedTensor, segments.Layout]:
-        return segments.prepare(texts, self.subwords, config.max_source_tokens, self._whole_texts)
+        return segments.prepare(
+            texts, self.subwords, config.max_source_tokens, self._whole_texts, self.card.source_lang
+        )
 
     def search_texts(
         self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None = None
@@ -111,6 +118,20 @@ class TextGraph:
     def _whole_texts(self) -> bool:
         return bool(self.card.purpose and self.card.purpose.whole_texts)
 
+    def _whole_sentences(
+        self, sentences: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None
+    ) -> Outputs:
+        """Shows the model only what it can read, and restores the rest in its translations."""
+        stand_ins = StandIns(sentences, f"{SPAN}|{segments.unseen(self.subwords.characters)}")
+        shouted = in_capitals(stand_ins.shown)
+        cased = in_ordinary_case(tf.where(shouted, stand_ins.shown, ""), self.subwords)
+        outputs = self._plain_outputs(
+            tf.where(shouted, cased, stand_ins.shown), seed, config, hints
+        )
+        upper = tf.strings.upper(outputs.translations, "utf-8")
+        texts, forced = stand_ins.put_back(tf.where(shouted[:, None], upper, outputs.translations))
+        return outputs._replace(translations=texts, forced=forced)
+
     def _plain_outputs(
         self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None
     ) -> Outputs:
@@ -119,7 +140,9 @@ class TextGraph:
         is_beam = config.beam > 1 and not config.sample
         log_probs = scores * tokens**config.length_penalty if is_beam else scores
         sums = (segments.sum_by_text(each, found.layout) for each in (scores, log_probs, tokens))
-        return Outputs(found.translations, *sums)
+        return Outputs(
+            found.translations, *sums, forced=tf.zeros_like(found.translations, tf.float32)
+        )
 
     def _search_in_batches(
         self,

@@ -1,8 +1,8 @@
-"""Keeping each number, dose, date and code, with graph operations that a SavedModel can carry.
+"""Choosing among a sentence's candidates, with graph operations that a SavedModel can carry.
 
-Of a sentence's candidates, the best that neither loses, changes, repeats nor invents one comes
-first. If there is none, the sentence is translated again clause by clause. A clause that still
-fails is translated around its numbers, which stay where they stood.
+The best that keeps the source's quantities and spans comes first. If each changes a quantity in
+digits, the sentence is translated again clause by clause. A clause that still fails is translated
+around its quantities, which are written in the target's way where they stood.
 """
 
 from collections.abc import Callable
@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from mtm_tf.checks.quantities import CLOSE, OPEN, Quantities, Rule, rewrite
+from mtm_tf.checks.quantities import Quantities, as_written
+from mtm_tf.checks.spans import SPAN
 from mtm_tf.layers.tensors import IMPOSSIBLE
-from mtm_tf.text.sentences import CUT
+from mtm_tf.text.graph_rewriting import Parts, holds, rewrite
+from mtm_tf.text.rewriting import marks
+from mtm_tf.text.sentence_ends import CUT
+from mtm_tf.translation.faults import marked_quantities, quantity_faults
 from mtm_tf.translation.outputs import Outputs
 
 _CLAUSE_MARK = r"\s*(?:[;()]|[,:] )\s*"
-# With the letters and marks that touch it, which a model would drop.
-_TOUCHING = rf"[^\s\pL{OPEN}{CLOSE}]*"
-_AROUND_QUANTITY = (
-    rf"({_TOUCHING}){OPEN}([^{CLOSE}]*){CLOSE}(\pL*{_TOUCHING})",
-    rf"{CUT}\1\2\3{CUT}",
-)
+# A part that starts with this mark is final.
+_KEPT = "\x14"
 
 
 class _Pieces(NamedTuple):
@@ -31,37 +31,27 @@ class _Pieces(NamedTuple):
     outputs: Outputs
 
 
-def translate_keeping_numbers(
+def translate_with_retries(
     sentences: tf.RaggedTensor,
     translate: Callable[[tf.Tensor, tf.Tensor], Outputs],
-    quantities: Quantities,
+    quantities: Quantities | None,
     n_best: int,
 ) -> Outputs:
     """`translate` gets pieces, and the row of `sentences` that each is from. It may give more than
-    `n_best` candidates to choose from."""
+    `n_best` candidates to choose from. Without `quantities`, numbers are left as it wrote them."""
 
     def attempt(is_retry: tf.Tensor, pieces: _Pieces) -> tuple[tf.Tensor, _Pieces]:
         rows = tf.where(pieces.pending)
         sources = tf.gather_nd(pieces.sources, rows)
         new = translate(sources, tf.gather_nd(pieces.text, rows))
         fitted = tf.where(is_retry, fit_into_sentence(new.translations, sources), new.translations)
-        wanted = _signatures(sources, quantities)[:, None]
-        made = tf.reshape(_signatures(tf.reshape(fitted, [-1]), quantities), tf.shape(fitted))
-        sound = (made == wanted) & (new.scores > IMPOSSIBLE)
-        order = tf.argsort(tf.cast(~sound, tf.int32), stable=True)[:, :n_best]
+        best, failed = _best(sources, new._replace(translations=fitted), quantities, n_best)
         outputs = tf.nest.map_structure(
-            lambda old, new: tf.tensor_scatter_nd_update(
-                old, rows, tf.gather(new, order, batch_dims=1)
-            ),
-            pieces.outputs,
-            new._replace(translations=fitted),
+            lambda old, new: tf.tensor_scatter_nd_update(old, rows, new), pieces.outputs, best
         )
-        # Without a number in the source, the model may just have written a word in digits.
-        failed = _has_digit(sources) & ~tf.reduce_any(sound, axis=1)
         pending = tf.tensor_scatter_nd_update(pieces.pending, rows, failed)
-        return tf.constant(True), _divide(
-            _Pieces(pieces.sources, pieces.text, pending, outputs), quantities
-        )
+        pieces = pieces._replace(pending=pending, outputs=outputs)
+        return tf.constant(True), _divide(pieces, quantities) if quantities else pieces
 
     sources = sentences.values
     pieces = _Pieces(
@@ -100,45 +90,66 @@ def fit_into_sentence(translations: tf.Tensor, sources: tf.Tensor) -> tf.Tensor:
     )
 
 
+def _best(
+    sources: tf.Tensor, candidates: Outputs, quantities: Quantities | None, n_best: int
+) -> tuple[Outputs, tf.Tensor]:
+    """The `n_best` with the least grave faults, and whether to try each source again."""
+    faults, failed = [candidates.forced > 0], tf.zeros_like(sources, tf.bool)
+    impossible = candidates.scores <= IMPOSSIBLE
+    if quantities:
+        in_digits, in_words = quantity_faults(sources, candidates.translations, quantities)
+        faults += [in_words, in_digits]
+        # Without a digit in the source, there is nothing to translate around.
+        failed = holds(sources, r"\pN") & tf.reduce_all(in_digits | impossible, axis=1)
+    gravity = sum(
+        2**rank * tf.cast(each, tf.int32) for rank, each in enumerate([*faults, impossible])
+    )
+    order = tf.argsort(gravity, stable=True)[:, :n_best]
+    return Outputs(*(tf.gather(each, order, batch_dims=1) for each in candidates)), failed
+
+
 def _divide(pieces: _Pieces, quantities: Quantities) -> _Pieces:
     """Replaces each pending piece by smaller ones."""
-    sources = pieces.sources
-    clauses = tf.strings.regex_replace(sources, _CLAUSE_MARK, rf"{CUT}\0{CUT}")
-    around = _rewrite(sources, [*quantities.marking, *quantities.translating, _AROUND_QUANTITY])
-    is_last = clauses == sources
-    parts = tf.strings.split(
-        tf.where(pieces.pending, tf.where(is_last, around, clauses), sources), CUT
+    failed = tf.where(pieces.pending, pieces.sources, "")
+    clauses = _outside_spans(
+        failed, lambda t: tf.strings.regex_replace(t, _CLAUSE_MARK, rf"{CUT}\0{CUT}")
     )
+    around = _outside_spans(failed, lambda texts: _around_quantities(texts, quantities))
+    divided = tf.where(clauses == failed, around, clauses)
+    # What cannot be divided keeps the model's best, and the checks will flag it.
+    is_divided = divided != failed
+    parts = tf.strings.split(tf.where(is_divided, divided, pieces.sources), CUT)
 
-    old, is_last = tf.nest.map_structure(
-        lambda x: tf.gather(x, parts.value_rowids()), (pieces, is_last)
+    old, is_divided = tf.nest.map_structure(
+        lambda x: tf.gather(x, parts.value_rowids()), (pieces, is_divided)
     )
+    is_kept = holds(parts.values, _KEPT)
+    sources = tf.strings.regex_replace(parts.values, _KEPT, "")
+    fresh = _verbatim(sources, old.outputs.scores.shape[1])
+    fresh = fresh._replace(forced=fresh.forced + tf.cast(is_kept, tf.float32)[:, None])
     outputs = tf.nest.map_structure(
-        lambda fresh, kept: tf.where(old.pending[:, None], fresh, kept),
-        _verbatim(parts.values, old.outputs.scores.shape[1]),
-        old.outputs,
+        lambda fresh, kept: tf.where(is_divided[:, None], fresh, kept), fresh, old.outputs
     )
-    return _Pieces(
-        parts.values, old.text, old.pending & ~(is_last & _has_digit(parts.values)), outputs
-    )
+    return _Pieces(sources, old.text, is_divided & ~is_kept, outputs)
+
+
+def _outside_spans(texts: tf.Tensor, change: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
+    # With a mark at each end too, the parts between marks are those that are no span.
+    between = Parts(CUT + tf.strings.regex_replace(texts, SPAN, rf"{CUT}\0{CUT}") + CUT, CUT)
+    return between.joined(change(between.inner))
+
+
+def _around_quantities(texts: tf.Tensor, quantities: Quantities) -> tf.Tensor:
+    found = marked_quantities(texts, quantities.source)
+    written = marks("«") + rewrite(found.inner, quantities.writing) + marks("»")
+    marked = found.joined(tf.where(holds(found.inner, marks("⟨")), written, found.inner))
+    marked = rewrite(rewrite(marked, quantities.dropping_endings), as_written)
+    # With the letters and signs that touch it, which a model would drop.
+    touching = r"[^\s\pL«»]*"
+    pattern = marks(rf"({touching})«([^»]*)»([\p{{Lu}}\p{{Ll}}]*{touching})")
+    return tf.strings.regex_replace(marked, pattern, rf"{CUT}{_KEPT}\1\2\3{CUT}")
 
 
 def _verbatim(sources: tf.Tensor, n_best: int) -> Outputs:
     zeros = tf.zeros([tf.size(sources), n_best])
-    return Outputs(tf.stack([sources] * n_best, axis=1), zeros, zeros, zeros)
-
-
-def _has_digit(texts: tf.Tensor) -> tf.Tensor:
-    return tf.strings.regex_full_match(texts, r"(?s).*\pN.*")
-
-
-def _rewrite(texts: tf.Tensor, rules: list[Rule]) -> tf.Tensor:
-    return rewrite(texts, rules, tf.strings.regex_replace)
-
-
-def _signatures(texts: tf.Tensor, quantities: Quantities) -> tf.Tensor:
-    """Equal for texts with the same quantities, in any order."""
-    parts = tf.strings.split(_rewrite(texts, [*quantities.marking, (CLOSE, OPEN)]), OPEN)
-    found = tf.ragged.boolean_mask(parts, _has_digit(parts))
-    keys = _rewrite(tf.strings.lower(found.values, "utf-8"), quantities.canonical)
-    return tf.reduce_sum(found.with_values(tf.strings.to_hash_bucket_fast(keys, 2**48)), axis=1)
+    return Outputs(tf.stack([sources] * n_best, axis=1), zeros, zeros, zeros, zeros)

@@ -12,6 +12,7 @@ class Outputs(NamedTuple):
     scores: Any
     log_probs: Any
     tokens: Any  # how many were generated
+    forced: Any  # how many spans and quantities a rule placed, and not the model
 
 
 def decoded(strings: Any) -> np.ndarray:
