@@ -3,6 +3,7 @@
 import keras
 
 from mtm_tf.errors import ArgumentError
+from mtm_tf.rewards.mean import MeanReward
 from mtm_tf.rewards.reward import ClassifierReward
 from mtm_tf.training.distribution import workers_of
 from mtm_tf.training.loop import Logs
@@ -22,7 +23,9 @@ class CallBudget(keras.callbacks.Callback):
         reserve: How many of those training leaves for scoring the last model.
     """
 
-    def __init__(self, reward: ClassifierReward, max_calls: int | None, reserve: int = 0) -> None:
+    def __init__(
+        self, reward: ClassifierReward | MeanReward, max_calls: int | None, reserve: int = 0
+    ) -> None:
         super().__init__()
         self._meter, self._max_calls, self._reserve = reward.meter, max_calls, reserve
         self._earlier_refusals = reward.meter.refusals

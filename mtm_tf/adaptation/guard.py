@@ -55,6 +55,14 @@ class DevScorer:
         }
 
 
+def mean_scores(by_classifier: Sequence[dict[str, float]], task: Task) -> dict[str, float]:
+    """Of one model's scores with each classifier. It is barred if it is for any of them."""
+    metric = metric_name(task)
+    score = fmean(scores[metric] for scores in by_classifier)
+    is_barred = any(scores["selection_score"] == BARRED for scores in by_classifier)
+    return by_classifier[0] | {metric: score, "selection_score": BARRED if is_barred else score}
+
+
 def _share_of_loops(translations: Sequence[str]) -> float:
     """A loop is an output of some length in which most words, or most letters, are repeats."""
     return fmean(

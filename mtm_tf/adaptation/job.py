@@ -1,12 +1,13 @@
 """What an adaptation is asked to do, and how many classifier calls that may take."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mtm_tf.config.adaptation import WORD_ROUNDS, AdaptConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Example, by_label, number
-from mtm_tf.rewards.loading import AnyClassifier, check_labels
+from mtm_tf.rewards.loading import AnyClassifier, check_labels, one_or_several
 from mtm_tf.rewards.tasks import REGRESSION_LEVELS
 from mtm_tf.storage.source import ModelSource
 from mtm_tf.training.cluster import require_one_machine
@@ -15,15 +16,24 @@ from mtm_tf.training.cluster import require_one_machine
 @dataclass(frozen=True)
 class Adaptation:
     start: ModelSource
-    classifier: AnyClassifier
+    classifier: AnyClassifier | Sequence[AnyClassifier]
     train: list[Example]
     dev: list[Example]
     config: AdaptConfig
 
     def __post_init__(self) -> None:
         self.start.card.search.replace(**self.config.search)
-        check_labels(self.classifier, self.train + self.dev)
+        for classifier in self.classifiers:
+            check_labels(classifier, self.train + self.dev)
         require_one_machine()
+
+    @property
+    def classifiers(self) -> list[AnyClassifier]:
+        return one_or_several(self.classifier)
+
+    @property
+    def calls_to_score_dev(self) -> int:
+        return len(self.dev) * len(self.classifiers)
 
     def most_calls(self) -> int:
         """A bound, reached only if no two outputs were ever the same."""
@@ -41,10 +51,10 @@ class Adaptation:
                 calls += len(self.dev) * math.ceil(schedule.steps / schedule.evaluate_every)
                 if phase is policy and not policy.constant_reward:
                     calls += schedule.steps * policy.texts_per_step * policy.k
-        return calls
+        return calls * len(self.classifiers)
 
     def plan(self, max_calls: int | None) -> str:
-        least = self._calls_before_training() + len(self.dev)
+        least = self._calls_before_training() * len(self.classifiers) + self.calls_to_score_dev
         if max_calls is not None and max_calls < least:
             raise MtmError(
                 f"Scoring {len(self.dev)} dev texts before and after training may take {least} "
@@ -57,7 +67,7 @@ class Adaptation:
         )
 
     def _calls_before_training(self) -> int:
-        """Without what a warm start tries only while there are calls to spare."""
+        """For one classifier, without what a warm start tries only with calls to spare."""
         names, warm = len(self.label_names()), self.config.warm_start
         return len(self.dev) + names + (warm.probes if warm.epochs else 0)
 

@@ -12,7 +12,7 @@ import tensorflow as tf
 from mtm_tf import objectives
 from mtm_tf.adaptation.anchor import Anchor
 from mtm_tf.adaptation.budget import CallBudget
-from mtm_tf.adaptation.guard import DevScorer
+from mtm_tf.adaptation.guard import DevScorer, mean_scores
 from mtm_tf.adaptation.job import Adaptation
 from mtm_tf.adaptation.policy import PolicyTrainer
 from mtm_tf.adaptation.warm_start import WarmStart
@@ -24,8 +24,8 @@ from mtm_tf.evaluation.labels import metric_name
 from mtm_tf.messages import say, warn
 from mtm_tf.models import build_model
 from mtm_tf.models.seq2seq import Seq2Seq
+from mtm_tf.rewards.mean import MeanReward
 from mtm_tf.rewards.meter import MeteredClassifier
-from mtm_tf.rewards.reward import ClassifierReward
 from mtm_tf.rewards.tasks import Classification, infer_task
 from mtm_tf.storage.card import AdaptedTo, ModelCard
 from mtm_tf.storage.folder import ModelFolder
@@ -57,12 +57,13 @@ class Phases:
     def __init__(
         self,
         job: Adaptation,
-        meter: MeteredClassifier,
+        classifiers: Sequence[MeteredClassifier],
         out: Path,
         strategy: tf.distribute.Strategy | None,
         callbacks: Sequence[keras.callbacks.Callback],
     ) -> None:
-        self._job, self._meter, self._out, self._callbacks = job, meter, out, callbacks
+        self._job, self._out, self._callbacks = job, out, callbacks
+        self._classifier_names = " + ".join(classifier.name for classifier in classifiers)
         self._strategy = strategy or default_strategy()
         announce_devices(self._strategy)
         self._history: dict[str, list[Logs]] = {}
@@ -73,12 +74,16 @@ class Phases:
         self._dev_texts = [text for text, _ in job.dev]
         translations = self._frozen.translate(self._dev_texts, **dict(self._card.search))
         # A label's own name is the likeliest text to make a classifier say that label.
-        answers = meter([*map(without_links, translations), *job.label_names()])
-        self._reward = ClassifierReward(meter)
-        self._task = self._reward.task = infer_task(job.train + job.dev, answers)
-        self._scorer = DevScorer(job.dev, translations, meter, self._task, job.config)
+        probes = [*map(without_links, translations), *job.label_names()]
+        tasks = [infer_task(job.train + job.dev, classifier(probes)) for classifier in classifiers]
+        self._reward = MeanReward(classifiers, tasks)
+        self._task, self._meter = self._reward.task, self._reward.meter
+        self._scorers = [
+            DevScorer(job.dev, translations, classifier, self._task, job.config)
+            for classifier in classifiers
+        ]
         weights = self._frozen.model.get_named_weights()
-        self._start = _Outcome("start", self._card, weights, self._scorer.scores(translations))
+        self._start = _Outcome("start", self._card, weights, self._dev_scores(translations))
 
     def run(self) -> dict[str, Any]:
         """Writes the chosen model, and gives the run's summary."""
@@ -103,6 +108,9 @@ class Phases:
             "history": self._history,
         }
 
+    def _dev_scores(self, translations: Sequence[str]) -> Logs:
+        return mean_scores([scorer.scores(translations) for scorer in self._scorers], self._task)
+
     def _better(self, best: _Outcome, other: _Outcome | None) -> _Outcome:
         if other is None:
             return best
@@ -118,7 +126,7 @@ class Phases:
 
         def reward(phrases: Sequence[str], label: str) -> np.ndarray:
             # The search for phrases leaves enough calls to score the model that learns them.
-            with self._meter.reserving(len(job.dev)):
+            with self._meter.reserving(job.calls_to_score_dev):
                 return self._reward(phrases, phrases, [label] * len(phrases))
 
         warm = WarmStart(translator, reward, self._task, job.train, config)
@@ -161,11 +169,13 @@ class Phases:
         more_scores: Callable[[], Logs] | None = None,
     ) -> _Outcome | None:
         def score() -> Logs:
-            scores = self._scorer.scores(translator.translate(self._dev_texts))
+            scores = self._dev_scores(translator.translate(self._dev_texts))
             return {**scores, **(more_scores() if more_scores else {}), "calls": self._meter.calls}
 
         # Training always leaves enough calls to score what it has trained.
-        budget = CallBudget(self._reward, self._meter.max_calls, reserve=len(self._job.dev))
+        budget = CallBudget(
+            self._reward, self._meter.max_calls, reserve=self._job.calls_to_score_dev
+        )
         run = ResumableFit(
             trainer=trainer,
             config=config.schedule(len(self._job.train)),
@@ -207,7 +217,7 @@ class Phases:
         config = self._job.config
         self._model.set_named_weights(weights)
         purpose = AdaptedTo(
-            classifier=self._meter.name, labels=self._task.labels, whole_texts=whole_texts
+            classifier=self._classifier_names, labels=self._task.labels, whole_texts=whole_texts
         )
         card = self._card.model_copy(update={"purpose": purpose})
         options = {"accumulation": config.warm_start.accumulation, "seed": config.seed}

@@ -18,7 +18,7 @@ from mtm_tf.workflows.adapt import run_adaptation
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--model", required=True, help="a training run, a model folder or hf://ID")
     parser.add_argument("--source_lang", help="for a model that knows several, such as Flan-T5")
-    parser.add_argument("--classifier", required=True, help=options.CLASSIFIER)
+    options.add_classifiers(parser)
     options.add_labelled(parser)
     recipes = parser.add_mutually_exclusive_group()
     for name, meaning in [
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
             f"--{name}", dest="recipe", action="store_const", const=name, help=meaning
         )
     parser.add_argument("--objective", help=f"{', '.join(BUILT_IN)} or module:function")
-    parser.add_argument("--max_calls", type=int, help="the most texts to send to the classifier")
+    parser.add_argument("--max_calls", type=int, help="the most texts to send to classifiers")
     parser.add_argument("--cache", metavar="FILE", help="its answers, to share between runs")
     parser.add_argument("--dry_run", action="store_true", help="print the settings and the calls")
     options.add_run(parser, "policy.epochs=3")
@@ -46,4 +46,5 @@ def run(arguments: Namespace) -> None:
         print(yaml.safe_dump(config.model_dump(), sort_keys=False) + job.plan(arguments.max_calls))
         return
     run_adaptation(job, Path(arguments.out), arguments.max_calls, arguments.cache)
-    say(f"Use it with: mtm classify --model={arguments.out} --classifier={arguments.classifier}")
+    flags = " ".join(f"--classifier={classifier}" for classifier in arguments.classifier)
+    say(f"Use it with: mtm classify --model={arguments.out} {flags}")

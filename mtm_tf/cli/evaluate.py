@@ -13,7 +13,14 @@ from mtm_tf.languages import Languages
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--hypotheses", required=True, action="extend", nargs="+", metavar="FILE")
-    parser.add_argument("--references", required=True, metavar="FILE")
+    parser.add_argument(
+        "--references",
+        required=True,
+        action="extend",
+        nargs="+",
+        metavar="FILE",
+        help="all are used",
+    )
     parser.add_argument("--source", metavar="FILE", help="to score the numbers that were kept")
     parser.add_argument("--glossary", metavar="PAIRS", help="to score its terms too")
     add_languages(parser, required=False)
@@ -26,11 +33,11 @@ def run(arguments: Namespace) -> None:
     from mtm_tf.evaluation.tables import Table
 
     systems = {path: list(read_lines(path)) for path in arguments.hypotheses}
-    references = list(read_lines(arguments.references))
+    references, *more_references = (list(read_lines(path)) for path in arguments.references)
     languages = Languages(arguments.source_lang, arguments.target_lang)
     if arguments.glossary and not (arguments.source and all(languages)):
         raise MtmError("--glossary needs --source, --source_lang and --target_lang.")
-    results = evaluate(systems, references)
+    results = evaluate(systems, references, *more_references, target_lang=arguments.target_lang)
     if arguments.source:
         if len(sources := list(read_lines(arguments.source))) != len(references):
             raise MtmError(f"The source has {len(sources)} lines, not {len(references)}.")

@@ -16,6 +16,12 @@ CLASSIFIER = "a folder, hf://ID, SERVICE.yaml or module:function"
 SEVERAL: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
 
 
+def add_classifiers(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--classifier", required=True, action="append", help=f"{CLASSIFIER}; may be repeated"
+    )
+
+
 def add_labelled(parser: ArgumentParser) -> None:
     labelled = "a table, TEXT_FILE,LABEL_FILE, JSON Lines or tfds://NAME"
     parser.add_argument("--train", required=True, metavar="LABELLED", help=labelled)

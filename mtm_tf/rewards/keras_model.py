@@ -21,7 +21,7 @@ _GIVES_LOGITS = {"linear": True, "log_softmax": True, "softmax": False, "sigmoid
 def classifier_of(model: keras.Model, form: ScoreFormat) -> ModelClassifier:
     # What `ModelCheckpoint` saves during `train_classifier`.
     if isinstance(inner := getattr(model, "model", None), TextModel):
-        return BertClassifier(inner, model.name, form, partial(_fingerprint, inner))
+        return BertClassifier(inner, model.name, form, partial(model_fingerprint, inner))
     return KerasClassifier(model, form)
 
 
@@ -52,7 +52,9 @@ class KerasClassifier(ModelClassifier):
             raise MtmError(
                 f"The {name} model gives one probability. Pass labels=[its absence, its class]."
             )
-        super().__init__(model, name, form, columns, lambda: form.identity(_fingerprint(model)))
+        super().__init__(
+            model, name, form, columns, lambda: form.identity(model_fingerprint(model))
+        )
 
     def prepare(self, texts: tf.Tensor) -> tuple[Any, tf.Tensor]:
         lengths = 1 + tf.strings.length(texts) // _BYTES_A_TOKEN
@@ -97,7 +99,7 @@ def _gives_logits(model: Any) -> bool | None:
     return getattr(model.loss, "from_logits", None)
 
 
-def _fingerprint(model: keras.Model) -> str:
+def model_fingerprint(model: keras.Model) -> str:
     """Of the weights and the vocabularies. Layers' names differ from one process to the next."""
     weights = [hashlib.sha256(weight.numpy().tobytes()).hexdigest() for weight in model.weights]
     readers = [layer for layer in all_layers(model) if hasattr(layer, "get_vocabulary")]

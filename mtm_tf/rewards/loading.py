@@ -33,7 +33,18 @@ def load_classifier(
         labels: The names of the classes, in the order of a model's outputs or an array's columns.
         logits: Whether those outputs are logits. A Keras model usually shows it by itself.
     """
-    form = ScoreFormat.checked(labels, logits)
+    return _load(classifier, ScoreFormat.checked(labels, logits))
+
+
+def one_or_several(classifiers: AnyClassifier | Sequence[AnyClassifier]) -> list[AnyClassifier]:
+    if isinstance(classifiers, str) or not isinstance(classifiers, Sequence):
+        return [classifiers]
+    if not classifiers:
+        raise MtmError("The list of classifiers is empty.")
+    return list(classifiers)
+
+
+def _load(classifier: AnyClassifier, form: ScoreFormat, location: str | None = None) -> Classifier:
     if isinstance(classifier, Classifier | HasClassifier):
         if form != ScoreFormat():
             raise MtmError("This classifier is loaded already, with its own labels and logits.")
@@ -44,18 +55,21 @@ def load_classifier(
 
         return classifier_of(classifier, form)
     if callable(classifier):
-        return FunctionClassifier(classifier, form)
+        return FunctionClassifier(classifier, form, location)
+    if not isinstance(classifier, str | Path):
+        raise MtmError(f"A {type(classifier).__name__} is not a classifier.")
     if str(classifier).endswith((".yaml", ".yml")):
         from mtm_tf.rewards.service import ServiceClassifier
 
         return ServiceClassifier.read(classifier, form)
     if checkpoint := Checkpoint.find(classifier):
+        _require_whole_text_labels(checkpoint)
         load_tensorflow()
         from mtm_tf.rewards.model import BertClassifier
 
         return BertClassifier.load(checkpoint, form)
     if ":" in str(classifier):
-        return load_classifier(import_function(str(classifier)), labels, logits)
+        return _load(import_function(str(classifier)), form, location=str(classifier))
     raise MtmError(
         f"{classifier} is not a classifier's folder, hf://ID, SERVICE.yaml or module:function."
     )
@@ -66,7 +80,20 @@ def check_labels(classifier: AnyClassifier, examples: Sequence[Example]) -> None
     if isinstance(classifier, Classifier) and classifier.labels:
         require_labels(examples, classifier.labels)
     elif not callable(classifier) and (checkpoint := Checkpoint.find(classifier)):
+        _require_whole_text_labels(checkpoint)
         if labels := checkpoint.labels():
             require_labels(examples, labels)
         else:
             regression(examples)
+
+
+def _require_whole_text_labels(checkpoint: Checkpoint) -> None:
+    """These heads have the same weights' names as a text classifier's, so they would load."""
+    architectures = " ".join(checkpoint.config.get("architectures") or [])
+    has_word_tags = {"B-", "I-"} <= {str(label)[:2] for label in checkpoint.labels()}
+    if "ForTokenClassification" in architectures or (has_word_tags and not architectures):
+        raise MtmError(
+            f"{checkpoint.name} labels each word (token classification), not whole texts."
+        )
+    if "ForMultipleChoice" in architectures:
+        raise MtmError(f"{checkpoint.name} ranks choices, and does not label whole texts.")

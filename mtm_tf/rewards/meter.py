@@ -3,8 +3,8 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from mtm_tf.errors import BudgetSpent, MtmError
@@ -12,19 +12,15 @@ from mtm_tf.formats.lines import chunks
 from mtm_tf.rewards.predictions import Classifier, Prediction
 
 
-class MeteredClassifier(Classifier):
-    """A call is a text that was sent. Answers are stored under hashes, as soon as they come.
+class Meter:
+    """The stored answers, the count of calls and its cap, which several classifiers may share.
 
-    The count of calls is that of the answers stored under `run`, so it survives a crash. Without a
-    `cache` file, they stay in memory.
+    A call is a text that was sent. The count is that of the answers stored under `run`, so it
+    survives a crash. Without a `cache` file, they stay in memory.
     """
 
-    def __init__(
-        self, classifier: Classifier, cache: Path | None, run: str, max_calls: int | None = None
-    ) -> None:
-        self._classifier, self._cache, self._run = classifier, cache, run
-        self.name, self.identity = classifier.name, classifier.identity
-        self.labels, self.max_calls = classifier.labels, max_calls
+    def __init__(self, cache: Path | None, run: str, max_calls: int | None = None) -> None:
+        self._cache, self._run, self.max_calls = cache, run, max_calls
         self.refusals = 0
         if cache:
             cache.parent.mkdir(parents=True, exist_ok=True)
@@ -36,22 +32,27 @@ class MeteredClassifier(Classifier):
             counted = self._store.execute("SELECT count() FROM answers WHERE run = ?", [run])
             (self.calls,) = counted.fetchone()
 
-    def __call__(self, texts: Sequence[str]) -> list[Prediction]:
-        """Sends nothing unless the cap allows all of the new texts."""
-        answers = {text: self._stored(text) for text in texts}
-        new = [text for text, answer in answers.items() if answer is None]
-        if new and self.max_calls is not None and self.calls + len(new) > self.max_calls:
+    def stored(self, identity: str, text: str) -> Prediction | None:
+        with self._naming_the_cache():
+            key = _key(identity, text)
+            found = self._store.execute("SELECT answer FROM answers WHERE key = ?", [key])
+            return next((json.loads(answer) for (answer,) in found), None)
+
+    def require_room(self, calls: int) -> None:
+        if calls and self.max_calls is not None and self.calls + calls > self.max_calls:
             self.refusals += 1
             raise BudgetSpent(
                 f"More than the {self.max_calls} classifier calls allowed are needed."
             )
-        for batch in chunks(new, self._classifier.batch_size):
-            answers |= zip(batch, map(json.dumps, self._classifier(batch)), strict=True)
-            with self._naming_the_cache(), self._store:
-                rows = [(self._key(text), answers[text], self._run) for text in batch]
-                self._store.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
-            self.calls += len(batch)
-        return [json.loads(answers[text] or "") for text in texts]
+
+    def record(self, identity: str, answers: Mapping[str, Prediction]) -> None:
+        rows = [
+            (_key(identity, text), json.dumps(answer), self._run)
+            for text, answer in answers.items()
+        ]
+        with self._naming_the_cache(), self._store:
+            self._store.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?)", rows)
+        self.calls += len(rows)
 
     @contextmanager
     def reserving(self, calls: int) -> Iterator[None]:
@@ -66,15 +67,6 @@ class MeteredClassifier(Classifier):
     def close(self) -> None:
         self._store.close()
 
-    def _stored(self, text: str) -> str | None:
-        with self._naming_the_cache():
-            key = self._key(text)
-            found = self._store.execute("SELECT answer FROM answers WHERE key = ?", [key])
-            return next((answer for (answer,) in found), None)
-
-    def _key(self, text: str) -> bytes:
-        return hashlib.sha256(f"{self.identity}\n{text}".encode()).digest()
-
     @contextmanager
     def _naming_the_cache(self) -> Iterator[None]:
         try:
@@ -83,7 +75,45 @@ class MeteredClassifier(Classifier):
             raise MtmError(f"Cannot use {self._cache} as a cache of answers: {error}.") from None
 
 
+class MeteredClassifier(Classifier):
+    """Sends only new texts, and stores their answers under `identity` as soon as they come."""
+
+    def __init__(self, classifier: Classifier, meter: Meter, identity: str) -> None:
+        self._classifier, self.meter, self.identity = classifier, meter, identity
+        self.name, self.labels = classifier.name, classifier.labels
+
+    def __call__(self, texts: Sequence[str]) -> list[Prediction]:
+        """Sends nothing unless the cap allows all of the new texts."""
+        stored = {text: self._stored(text) for text in texts}
+        answers = {text: answer for text, answer in stored.items() if answer is not None}
+        new = [text for text in stored if text not in answers]
+        self.meter.require_room(len(new))
+        for batch in chunks(new, self._classifier.batch_size):
+            fresh = dict(zip(batch, self._classifier(batch), strict=True))
+            self.meter.record(self.identity, fresh)
+            answers |= fresh
+        return [answers[text] for text in texts]
+
+    @property
+    def calls(self) -> int:
+        return self.meter.calls
+
+    def reserving(self, calls: int) -> AbstractContextManager[None]:
+        return self.meter.reserving(calls)
+
+    def _stored(self, text: str) -> Prediction | None:
+        answer = self.meter.stored(self.identity, text)
+        return None if answer is None else self._classifier.restored(answer)
+
+
+@contextmanager
 def metered(
     classifier: Classifier, cache: Path, run: str, max_calls: int | None
-) -> closing[MeteredClassifier]:
-    return closing(MeteredClassifier(classifier, cache, run, max_calls))
+) -> Iterator[MeteredClassifier]:
+    """One classifier with a meter of its own."""
+    with closing(Meter(cache, run, max_calls)) as meter:
+        yield MeteredClassifier(classifier, meter, classifier.identity)
+
+
+def _key(identity: str, text: str) -> bytes:
+    return hashlib.sha256(f"{identity}\n{text}".encode()).digest()

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any, Self
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from mtm_tf.errors import MtmError
+from mtm_tf.messages import warn
 from mtm_tf.pretrained.bert import TextModel
 from mtm_tf.pretrained.bert_files import load_text_model
 from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.rewards.answers import ROUNDING
 from mtm_tf.rewards.predictions import Classifier, Prediction
 from mtm_tf.rewards.scores import ScoreFormat
 
@@ -49,7 +52,15 @@ class ModelClassifier(Classifier):
         """The model's outputs for some rows of those inputs."""
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
-        rows = self._graph(tf.constant(texts, tf.string)).numpy().tolist()
+        scores = self._graph(tf.constant(texts, tf.string)).numpy()
+        if not np.isfinite(scores).all():
+            raise MtmError(f"{self.name} gave a score that is not a finite number.")
+        if self.labels and np.any((scores < 0) | (scores > 1 + ROUNDING)):
+            raise MtmError(
+                f"{self.name} gave scores that are not probabilities. If they are logits, pass "
+                "logits=True."
+            )
+        rows = scores.tolist()
         return [dict(zip(self.labels, row, strict=True)) if self.labels else row[0] for row in rows]
 
     def predict_tensor(self, texts: tf.Tensor) -> tf.Tensor:
@@ -87,6 +98,7 @@ class BertClassifier(ModelClassifier):
         own = ScoreFormat(form.labels or model.labels, logits=True)
         columns = max(len(model.labels), 1)
         super().__init__(model, name, own, columns, lambda: form.identity(fingerprint()))
+        self._has_warned_of_length = False
 
     @classmethod
     def load(cls, checkpoint: Checkpoint, form: ScoreFormat) -> Self:
@@ -95,6 +107,18 @@ class BertClassifier(ModelClassifier):
             raise MtmError(f"{name} gives several labels to a text, which is not supported.")
         name = name if name.startswith("hf://") else Path(name).resolve().name
         return cls(load_text_model(checkpoint), name, form, checkpoint.fingerprint)
+
+    def __call__(self, texts: Sequence[str]) -> list[Prediction]:
+        if not self._has_warned_of_length and self._cuts_any(texts):
+            self._has_warned_of_length = True
+            warn(f"{self.name} reads only the first {self.model.max_tokens} tokens of a long text.")
+        return super().__call__(texts)
+
+    def _cuts_any(self, texts: Sequence[str]) -> bool:
+        limit = self.model.max_tokens
+        # A token is at least a byte, which spares most texts from being tokenised twice.
+        long = [text for text in texts if len(text.encode()) >= limit]
+        return bool(long) and max(self.model.tokenize(tf.constant(long)).row_lengths()) >= limit
 
     def prepare(self, texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
         tokens = self.model.tokenize(texts)

@@ -5,8 +5,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.lines import checked_texts, chunks
-from mtm_tf.rewards.loading import AnyClassifier, load_classifier
-from mtm_tf.rewards.predictions import mean_prediction, top_label
+from mtm_tf.rewards.loading import AnyClassifier, load_classifier, one_or_several
+from mtm_tf.rewards.predictions import (
+    Classifier,
+    Prediction,
+    mean_prediction,
+    require_value,
+    top_label,
+)
 from mtm_tf.text.links import without_links
 
 if TYPE_CHECKING:
@@ -23,13 +29,13 @@ class Labelled(NamedTuple):
 
 def classify(
     texts: Iterable[str],
-    classifier: AnyClassifier,
+    classifier: AnyClassifier | Sequence[AnyClassifier],
     translator: "Translator | None" = None,
     *,
     labels: Sequence[str] | None = None,
     logits: bool | None = None,
     **search: Any,
-) -> Iterator[Labelled]:
+) -> Iterator[Any]:
     """Yields each text's `label`, its `probabilities` and the `translation` that was classified.
 
     Example:
@@ -38,13 +44,14 @@ def classify(
 
     Args:
         texts: In the translator's source language, or in English without a translator.
-        classifier: Whatever `ClassifierReward` takes, or a `ClassifierReward`.
+        classifier: Whatever `ClassifierReward` takes, or a `ClassifierReward`. With a list of
+            them, each text is translated once and yields a list, with a result for each.
         translator: Puts the texts into English first.
         labels: As in `ClassifierReward`.
         logits: As in `ClassifierReward`.
         **search: Search settings. With `n_best`, it averages over that many translations.
     """
-    classifier = load_classifier(classifier, labels, logits)
+    classifiers = [load_classifier(each, labels, logits) for each in one_or_several(classifier)]
     if translator is None:
         if search:
             raise MtmError(f"{', '.join(search)} can only be set together with a translator.")
@@ -53,9 +60,21 @@ def classify(
         versions = ([text for text, _ in found] for found in translator.candidates(texts, **search))
     for chunk in chunks(versions, _CHUNK_TEXTS):
         shown = [list(filter(None, map(without_links, translations))) for translations in chunk]
-        # A service may charge by the text, so repeats within a chunk are sent once.
-        distinct = list(dict.fromkeys(text for group in shown for text in group))
-        predictions = dict(zip(distinct, classifier(distinct) if distinct else [], strict=True))
-        for (best, *_), group in zip(chunk, shown, strict=True):
-            mean = mean_prediction([predictions[text] for text in group])
-            yield Labelled(top_label(mean), mean if isinstance(mean, dict) else {}, best)
+        by_classifier = [_mean_predictions(each, shown) for each in classifiers]
+        for (best, *_), *predictions in zip(chunk, *by_classifier, strict=True):
+            results = [
+                Labelled(top_label(each), each if isinstance(each, dict) else {}, best)
+                for each in predictions
+            ]
+            yield results if isinstance(classifier, list | tuple) else results[0]
+
+
+def _mean_predictions(classifier: Classifier, groups: list[list[str]]) -> list[Prediction]:
+    # A service may charge by the text, so repeats are sent once.
+    distinct = list(dict.fromkeys(text for group in groups for text in group))
+    answers = classifier(distinct) if distinct else []
+    if any(isinstance(answer, float) for answer in answers):
+        # A regression's first answers may all have been whole, and so read as class numbers.
+        answers = list(map(require_value, answers))
+    predictions = dict(zip(distinct, answers, strict=True))
+    return [mean_prediction([predictions[text] for text in group]) for group in groups]

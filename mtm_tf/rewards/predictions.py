@@ -1,23 +1,27 @@
-"""What every classifier gives, and the forms in which outside code may give it."""
+"""What every classifier gives."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from numbers import Integral, Real
+from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from mtm_tf.errors import MtmError
+from mtm_tf.formats.labelled import number
 
 # Each label's probability, or a regression's value. A bare label has probability 1.
 Prediction: TypeAlias = dict[str, float] | float
 
-MIXED_ANSWERS = "The classifier gave labels for some texts and numbers for others."
+MIXED_ANSWERS = (
+    "The classifier gave labels or class numbers for some texts, and values for others. If it is "
+    "a regression, add `regression: true` to a service's file, or have a function give floats."
+)
 
 
 class Classifier(ABC):
     name: str
     identity: str  # changes whenever the answers might
+    # What version 0.1 called it, where other classifiers could be called the same.
+    former_identity: str | None = None
     labels: tuple[str, ...] = ()  # where they are known before any call
     batch_size = 256  # the most texts whose answers one failure should lose
 
@@ -25,44 +29,15 @@ class Classifier(ABC):
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
         """One prediction for each text."""
 
+    def restored(self, stored: Prediction) -> Prediction | None:
+        """An answer from a cache, or `None` if it is unsound and must be asked for again."""
+        return stored
+
 
 class HasClassifier:
     """A reward that can stand wherever its classifier can."""
 
     classifier: Classifier
-
-
-def read_predictions(answers: Any, count: int, origin: str) -> list[Prediction]:
-    """Checks a service's or a function's answers to `count` texts."""
-    answers = answers.numpy() if hasattr(answers, "numpy") else answers
-    answers = answers.tolist() if hasattr(answers, "tolist") else answers
-    if not isinstance(answers, list | tuple) or len(answers) != count:
-        raise MtmError(f"{origin} did not give one answer for each of {count} texts.")
-    if all(isinstance(answer, Integral) for answer in answers):
-        # Class numbers, as scikit-learn gives them.
-        answers = list(map(str, answers))
-    try:
-        return list(map(_read_prediction, answers))
-    except (KeyError, TypeError, ValueError):
-        raise MtmError(
-            f"{origin} gave an answer that is not a label, a number, or labels with "
-            "probabilities between 0 and 1."
-        ) from None
-
-
-def _read_prediction(answer: Any) -> Prediction:
-    if isinstance(answer, str):
-        return {answer: 1.0}
-    if isinstance(answer, Real) and math.isfinite(answer):
-        return float(answer)
-    if isinstance(answer, Mapping) and "label" in answer:
-        answer = [answer]
-    if isinstance(answer, list):
-        answer = {entry["label"]: entry.get("score", 1.0) for entry in answer}
-    scores = {str(label): float(score) for label, score in dict(answer).items()}
-    if not scores or not all(0 <= score <= 1 for score in scores.values()):
-        raise ValueError
-    return scores
 
 
 def top_label(prediction: Prediction) -> str | float | None:
@@ -72,12 +47,25 @@ def top_label(prediction: Prediction) -> str | float | None:
     return prediction
 
 
-def mean_prediction(predictions: Sequence[Prediction]) -> Prediction:
-    values = [prediction for prediction in predictions if isinstance(prediction, float)]
-    scores = [prediction for prediction in predictions if isinstance(prediction, dict)]
-    if values and scores:
+def as_value(prediction: Prediction) -> float | None:
+    """Its value in a regression. JSON writes 1.0 as `1`, which looks like a class number."""
+    if not isinstance(prediction, dict):
+        return prediction
+    if list(prediction.values()) != [1]:
+        return None
+    (label,) = prediction
+    return number(label)
+
+
+def require_value(prediction: Prediction) -> float:
+    if (value := as_value(prediction)) is None:
         raise MtmError(MIXED_ANSWERS)
-    labels = dict.fromkeys(label for each in scores for label in each)
-    return (
-        fmean(values) if values else {k: fmean(each.get(k, 0) for each in scores) for k in labels}
-    )
+    return value
+
+
+def mean_prediction(predictions: Sequence[Prediction]) -> Prediction:
+    scored = [prediction for prediction in predictions if isinstance(prediction, dict)]
+    if len(scored) == len(predictions):
+        labels = dict.fromkeys(label for scores in scored for label in scores)
+        return {label: fmean(scores.get(label, 0) for scores in scored) for label in labels}
+    return fmean(map(require_value, predictions))

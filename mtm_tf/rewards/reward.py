@@ -10,7 +10,7 @@ import numpy as np
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Example, label_key, numbers
 from mtm_tf.rewards.loading import AnyClassifier, load_classifier
-from mtm_tf.rewards.meter import MeteredClassifier
+from mtm_tf.rewards.meter import Meter, MeteredClassifier
 from mtm_tf.rewards.predictions import HasClassifier, Prediction
 from mtm_tf.rewards.tasks import Classification, Regression, Task, infer_task, require_labels
 from mtm_tf.text.links import without_links
@@ -51,10 +51,13 @@ class ClassifierReward(HasClassifier):
     ) -> None:
         self.classifier = load_classifier(classifier, labels, logits)
         if isinstance(self.classifier, MeteredClassifier):
-            self.meter = self.classifier
+            self._metered = self.classifier
         else:
-            file = Path(cache) if cache else None
-            self.meter = MeteredClassifier(self.classifier, file, run=uuid.uuid4().hex)
+            meter = Meter(Path(cache) if cache else None, run=uuid.uuid4().hex)
+            # Answers in memory are this classifier's alone, which saves hashing its weights.
+            identity = self.classifier.identity if cache else ""
+            self._metered = MeteredClassifier(self.classifier, meter, identity)
+        self.meter = self._metered.meter
         self.task: Task | None = None
         if value_range:
             if not value_range[0] < value_range[1]:
@@ -73,14 +76,14 @@ class ClassifierReward(HasClassifier):
         self, sources: Sequence[str], translations: Sequence[str], targets: Sequence[Any]
     ) -> np.ndarray:
         gold = self._gold_labels(targets)
-        predictions = self.meter(list(map(without_links, translations)))
+        predictions = self._metered(list(map(without_links, translations)))
         task = self.task or self._task_so_far(gold, predictions)
         return np.array([task.reward(*pair) for pair in zip(predictions, gold, strict=True)])
 
     def _gold_labels(self, targets: Sequence[Any]) -> list[str]:
         if any(target is None for target in targets):
             raise MtmError("A classifier's reward needs a label for each text.")
-        gold = [label_key(str(target)) for target in targets]
+        gold = [label_key(str(target).strip()) for target in targets]
         if isinstance(self.task, Classification):
             names = self.task.labels
             # Labels that are numbers themselves cannot be told from indices.
@@ -93,16 +96,19 @@ class ClassifierReward(HasClassifier):
 
     def _task_so_far(self, gold: Sequence[str], predictions: Sequence[Prediction]) -> Task:
         """For a classifier that has not said what its labels are."""
-        if not any(isinstance(prediction, dict) for prediction in predictions):
+        if not all(isinstance(prediction, dict) for prediction in predictions):
             raise MtmError(
                 "The classifier gives numbers. Pass value_range= for a regression, or labels= if "
                 "each is the probability of the second of two classes."
             )
         self._seen_targets.update(gold)
         try:
-            return infer_task(_examples(sorted(self._seen_targets)), predictions)
+            task = infer_task(_examples(sorted(self._seen_targets)), predictions)
         except MtmError as error:
             raise MtmError(f"{error} If the classifier has more, list them in labels=.") from None
+        if isinstance(task, Regression):
+            raise MtmError("The labels are a regression's values. Pass value_range=.")
+        return task
 
 
 def _examples(labels: Sequence[str]) -> list[Example]:

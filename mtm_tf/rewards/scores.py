@@ -7,10 +7,8 @@ import numpy as np
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
-from mtm_tf.rewards.predictions import Prediction, read_predictions
-
-# Half precision rounds a row's sum by about this much.
-_ROUNDING = 0.02
+from mtm_tf.rewards.answers import ROUNDING, NotUnderstood
+from mtm_tf.rewards.predictions import Prediction
 
 
 class ScoreFormat(NamedTuple):
@@ -20,7 +18,7 @@ class ScoreFormat(NamedTuple):
     logits: bool | None = None
 
     @classmethod
-    def checked(cls, labels: Sequence[str] | None, logits: bool | None) -> Self:
+    def checked(cls, labels: Sequence[str | int] | None, logits: bool | None) -> Self:
         names = () if labels is None else tuple(map(str, labels))
         if isinstance(labels, str) or len(names) == 1 or len(set(names)) < len(names):
             raise MtmError("labels must be a list of two or more different names.")
@@ -41,39 +39,34 @@ class ScoreFormat(NamedTuple):
             )
         return self.labels or tuple(map(str, range(columns) if columns > 1 else ()))
 
-    def read(self, answers: Any, count: int, origin: str) -> list[Prediction]:
-        """A function's or a service's answers: an array, or any form that names its labels."""
-        scores = _as_numbers(answers)
-        if scores is None or len(scores) != count or (scores.ndim == 1 and not self.labels):
-            if self.logits:
-                raise MtmError(f"{origin} must give a row of logits for each of {count} texts.")
-            return read_predictions(answers, count, origin)
+    def read(self, scores: np.ndarray) -> list[Prediction]:
+        """A function's or a service's rows of scores, or its class numbers."""
         if scores.ndim == 1 and scores.dtype.kind != "f" and not self.logits:
             if not np.isin(scores, range(len(self.labels))).all():
-                raise MtmError(f"{origin} gave a class number that has no name in labels.")
+                raise NotUnderstood("a class number that has no name in labels")
             return [{self.labels[int(number)]: 1.0} for number in scores]
-        return self._read_rows(scores.reshape(count, -1).astype(float), origin)
+        return self._read_rows(scores.reshape(len(scores), -1).astype(float))
 
-    def _read_rows(self, scores: np.ndarray, origin: str) -> list[Prediction]:
+    def _read_rows(self, scores: np.ndarray) -> list[Prediction]:
         if not np.isfinite(scores).all():
-            raise MtmError(f"{origin} gave a score that is not a finite number.")
-        if not (names := self.names(scores.shape[1], origin)):
+            raise NotUnderstood("a score that is not a finite number")
+        if not (names := self.names(scores.shape[1], "The classifier")):
             return scores[:, 0].tolist()
         if scores.shape[1] == 1:
             scores = np.hstack([np.zeros_like(scores) if self.logits else 1 - scores, scores])
         if self.logits:
             scores = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
         # Only someone who says that they are probabilities may have rows of independent ones.
-        sums_fit = self.logits is False or np.allclose(scores.sum(axis=1), 1, atol=_ROUNDING)
+        sums_fit = self.logits is False or np.allclose(scores.sum(axis=1), 1, atol=ROUNDING)
         if not (sums_fit and np.all((scores >= 0) & (scores <= 1))):
-            raise MtmError(
-                f"{origin} gave scores that are not probabilities. If they are logits, pass "
-                "logits=True."
+            raise NotUnderstood(
+                "scores that are not probabilities. If they are logits, pass logits=True"
             )
         return [dict(zip(names, row, strict=True)) for row in scores.tolist()]
 
 
-def _as_numbers(answers: Any) -> np.ndarray | None:
+def as_array(answers: Any) -> np.ndarray | None:
+    """`None` unless the answers are numbers, or rows of numbers of one length."""
     try:
         array = np.asarray(answers)
     except ValueError:

@@ -1,104 +1,104 @@
 """A classifier behind an HTTP API: the classifier-as-a-service of Tebbifakhr et al. (2019)."""
 
-import json
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from string import Template
 from typing import Any, Self
 
 import jmespath
-import requests
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
-from requests.adapters import HTTPAdapter, Retry
 
-from mtm_tf.config.settings import Settings, read_yaml
+from mtm_tf.config.settings import read_yaml
 from mtm_tf.errors import MtmError
-from mtm_tf.files import fingerprint
 from mtm_tf.formats.lines import chunks
+from mtm_tf.rewards.answers import NotUnderstood
+from mtm_tf.rewards.endpoint import Endpoint
 from mtm_tf.rewards.predictions import Classifier, Prediction
+from mtm_tf.rewards.reader import AnswerReader
 from mtm_tf.rewards.scores import ScoreFormat
+from mtm_tf.rewards.service_config import ServiceConfig
+from mtm_tf.rewards.shape import shape_of
+from mtm_tf.rewards.templates import ALL_TEXTS, INDEX, ONE_TEXT, filled, variables_in
 
-_ONE_TEXT, _ALL_TEXTS = "{text}", "{texts}"
-
-
-class ServiceConfig(Settings):
-    url: str
-    headers: dict[str, str] = Field(default_factory=dict)
-    body: Any
-    answer: str = "@"  # a JMESPath into the reply
-    batch_size: PositiveInt = 32
-    timeout: PositiveFloat = 30
-    retries: NonNegativeInt = 5
-
-    @model_validator(mode="after")
-    def _usable(self) -> Self:
-        if self.takes(_ONE_TEXT) == self.takes(_ALL_TEXTS):
-            raise ValueError(f'body must hold either "{_ONE_TEXT}" or "{_ALL_TEXTS}", in quotes')
-        try:
-            jmespath.compile(self.answer)
-        except ValueError:
-            raise ValueError("answer is not a JMESPath expression") from None
-        return self
-
-    def takes(self, slot: str) -> bool:
-        return json.dumps(slot) in json.dumps(self.body)
+# Services refuse an empty text, and a translator in training may write one.
+_FOR_A_BLANK_TEXT = "."
 
 
 class ServiceClassifier(Classifier):
     """Messages name the service by its file, because its address and headers may hold keys."""
 
     def __init__(self, config: ServiceConfig, name: str, form: ScoreFormat) -> None:
-        self._form, self.labels = form, form.labels
-        self._config, self._name = config, f"The service in {name}"
-        self.name = Path(name).name
-        self.identity = form.identity(fingerprint(config.url, config.body, config.answer))
-        self.batch_size = 1 if config.takes(_ONE_TEXT) else config.batch_size
-        self._url = self._with_keys(config.url)
-        self._session = requests.Session()
-        self._session.headers.update({k: self._with_keys(v) for k, v in config.headers.items()})
-        # urllib3 waits as long as a Retry-After header asks, and otherwise backs off.
-        retry = Retry(
-            config.retries,
-            allowed_methods=["POST"],
-            status_forcelist=[408, 429, 500, 502, 503, 504],
-            backoff_factor=0.5,
-            raise_on_status=False,
+        form = ScoreFormat.checked(
+            form.labels or config.labels, config.logits if form.logits is None else form.logits
         )
-        self._session.mount("http://", HTTPAdapter(max_retries=retry))
-        self._session.mount("https://", HTTPAdapter(max_retries=retry))
+        self._config, self._name = config, f"The service in {name}"
+        self.name, self.labels = Path(name).name, form.labels
+        self.identity = form.identity(config.fingerprint())
+        self.batch_size = config.batch_size if config.takes_batches else 1
+        self._reader = AnswerReader(form, config.regression)
+        self._keys = self._read_keys()
+        url, headers = filled(config.url, self._keys), filled(config.headers, self._keys)
+        self._endpoint = Endpoint(self._name, url, headers, config)
+        self._has_answered_a_batch = False
 
     @classmethod
-    def read(cls, path: str | Path, form: ScoreFormat) -> "ServiceClassifier":
+    def read(cls, path: str | Path, form: ScoreFormat) -> Self:
         return cls(ServiceConfig.checked(read_yaml(path), origin=path), str(path), form)
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
-        if self._config.takes(_ONE_TEXT):
-            answers = [self._ask(_ONE_TEXT, text) for text in texts]
-            return self._form.read(answers, len(texts), self._name)
-        predictions = []
-        for batch in chunks(texts, self._config.batch_size):
-            predictions += self._form.read(self._ask(_ALL_TEXTS, batch), len(batch), self._name)
+        sent = [text if text.strip() else _FOR_A_BLANK_TEXT for text in texts]
+        return [each for batch in chunks(sent, self.batch_size) for each in self._ask(batch)]
+
+    def restored(self, stored: Prediction) -> Prediction | None:
+        return self._reader.restored(stored)
+
+    def _ask(self, texts: list[str]) -> list[Prediction]:
+        reply = self._endpoint.post(self._body(texts))
+        try:
+            predictions = self._reader.read(self._answers_in(reply), len(texts))
+            self._require_separate_answers(predictions)
+        except NotUnderstood as what:
+            raise MtmError(
+                f"{self._name} gave {what}. `answer` must lead to the answers in its reply, which "
+                f"has the shape {shape_of(reply, [*texts, *self._keys.values()])}."
+            ) from None
         return predictions
 
-    def _ask(self, slot: str, value: str | list[str]) -> Any:
+    def _body(self, texts: list[str]) -> Any:
         config = self._config
-        body = json.dumps(config.body).replace(json.dumps(slot), json.dumps(value))
-        try:
-            # A redirect would send the text to an address that the user did not name.
-            reply = self._session.post(
-                self._url, json=json.loads(body), timeout=config.timeout, allow_redirects=False
-            )
-            if not 200 <= reply.status_code < 300:
-                raise MtmError(f"{self._name} answered with status {reply.status_code}.")
-            return jmespath.search(config.answer, reply.json())
-        except (requests.JSONDecodeError, jmespath.exceptions.JMESPathError, RecursionError):
-            raise MtmError(f"{self._name} gave a reply that is not the JSON expected.") from None
-        except requests.RequestException as error:
-            raise MtmError(f"{self._name} gave no answer ({type(error).__name__}).") from None
+        if not config.takes_batches:
+            return filled(config.body, self._keys | {ONE_TEXT: texts[0]})
+        items = [
+            filled(config.each or ONE_TEXT, self._keys | {ONE_TEXT: text, INDEX: str(index)})
+            for index, text in enumerate(texts)
+        ]
+        return filled(config.body, {**self._keys, ALL_TEXTS: items})
 
-    def _with_keys(self, text: str) -> str:
-        template = Template(text)
-        if missing := [name for name in template.get_identifiers() if name not in os.environ]:
+    def _answers_in(self, reply: Any) -> Any:
+        try:
+            found = jmespath.search(self._config.answer, reply)
+        except (jmespath.exceptions.JMESPathError, TypeError):
+            raise NotUnderstood("a reply that is not the JSON expected") from None
+        return found if self._config.takes_batches else [found]
+
+    def _require_separate_answers(self, predictions: list[Prediction]) -> None:
+        """A service that takes two texts for one pair gives two labels, as if one for each text."""
+        if self._has_answered_a_batch or len(predictions) == 1:
+            return
+        scored = [item for each in predictions if isinstance(each, dict) for item in each.items()]
+        scores = dict(scored).values()
+        one_label_each = len(scored) == len(scores) == len(predictions)
+        if one_label_each and len(set(scores)) > 1 and math.isclose(sum(scores), 1, abs_tol=1e-5):
+            raise NotUnderstood(
+                "one set of probabilities for several texts. If it takes a list for each text, "
+                f'add each: ["{ONE_TEXT}"]'
+            )
+        self._has_answered_a_batch = True
+
+    def _read_keys(self) -> dict[str, str]:
+        config = self._config
+        names = variables_in([config.url, config.headers, config.body, config.each])
+        if missing := [name for name in names if name not in os.environ]:
             raise MtmError(f"{self._name} needs the environment variable {', '.join(missing)}.")
-        return template.safe_substitute(os.environ)
+        # A key that was read from a file ends in a line break.
+        return {f"${{{name}}}": os.environ[name].strip() for name in names}

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import mtm_tf
 from mtm_tf import MtmError
+from mtm_tf.files import write_json
 from mtm_tf.rewards import load_classifier
 
 SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -45,3 +48,26 @@ def test_transformers_reads_what_fine_tuning_writes(reference, random_classifier
 def test_a_checkpoint_without_a_head_is_refused(random_classifier):
     with pytest.raises(MtmError, match="no trained classification head"):
         load_classifier(random_classifier("bert", with_head=False))
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"architectures": ["BertForTokenClassification"]},
+        {"architectures": ["BertForMultipleChoice"]},
+        {"id2label": {"0": "O", "1": "B-PER", "2": "I-PER"}},
+    ],
+)
+def test_a_head_that_does_not_label_whole_texts_is_refused(config, tmp_path):
+    write_json(tmp_path / "config.json", {"model_type": "bert", **config})
+    with pytest.raises(MtmError, match="whole texts"):
+        load_classifier(tmp_path)
+
+
+def test_it_says_once_that_it_cuts_a_long_text(capfd):
+    classifier = load_classifier(Path(__file__).parents[1] / "stored_runs/data/classifier")
+    classifier(["short"])
+    assert "only the first" not in capfd.readouterr().err
+    for _ in range(2):
+        classifier(["long " * 600])
+    assert capfd.readouterr().err.count("only the first") == 1

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -59,3 +61,27 @@ def test_the_command_prints_a_label_for_each_line(trained_run, tmp_path, monkeyp
     write_lines("in", ["Mahaia etxean dago.", "", "Gizonak liburua ikusi du."])
     main(["classify", f"--model={trained_run}", "--classifier=furniture:label", "--input=in"])
     assert capfd.readouterr().out == "True\n\nFalse\n"
+
+
+def moods(texts):
+    return ["pos" if "good" in text else "neg" for text in texts]
+
+
+def lengths(texts):
+    return [len(text) / 2 for text in texts]
+
+
+def test_the_command_prints_each_classifier_s_label(tmp_path, capfd):
+    write_lines(tmp_path / "in", ["good", "", "bad"])
+    names = [f"{__name__}:moods", f"{__name__}:lengths"]
+    command = ["classify", *(f"--classifier={name}" for name in names), f"--input={tmp_path}/in"]
+    main(command)
+    assert capfd.readouterr().out == "pos\t2.0\n\t\nneg\t1.5\n"
+    main([*command, "--json"])
+    assert json.loads(capfd.readouterr().out.splitlines()[0]) == {
+        "classifiers": [
+            {"classifier": names[0], "label": "pos", "probabilities": {"pos": 1}},
+            {"classifier": names[1], "label": 2, "probabilities": {}},
+        ],
+        "translation": "good",
+    }

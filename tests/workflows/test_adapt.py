@@ -10,13 +10,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import mtm_tf
 from mtm_tf import MtmError
-from mtm_tf.adaptation.guard import BARRED, DevScorer
+from mtm_tf.adaptation.guard import BARRED, DevScorer, mean_scores
 from mtm_tf.cli.main import main
 from mtm_tf.config.adaptation import AdaptConfig
-from mtm_tf.files import read_json
+from mtm_tf.files import read_json, write_json
 from mtm_tf.formats.labelled import Example
 from mtm_tf.formats.writing import write_lines
 from mtm_tf.rewards import load_classifier
+from mtm_tf.rewards.mean import MeanReward
+from mtm_tf.rewards.meter import Meter, MeteredClassifier
 from mtm_tf.rewards.tasks import Classification, Regression
 from tests.classifiers import keras_nlp_classifier
 
@@ -35,6 +37,9 @@ def first_word(texts):
     guess = {"libro": 0.99, "mesa": 0.01}
     shares = [guess.get(text.split()[0], 0.4 + len(text) % 20 / 100) for text in texts]
     return [{"Dago": share, "Ditu": 1 - share} for share in shares]
+
+
+wrapped_first_word = (lambda classifier: lambda texts: classifier(texts))(first_word)
 
 
 def reads_a_translation(texts):
@@ -141,6 +146,65 @@ def test_a_capped_and_then_broken_run_resumes_without_paying_twice(translator, e
     assert run(tmp_path / "a") == whole
     assert len(set(sent)) == len(sent) == whole["calls"]
     assert not whole["capped"]
+
+
+def test_two_classifiers_share_a_cap_a_cache_and_a_resumed_run(translator, examples, tmp_path):
+    sent = {first_word: [], reads_a_translation: []}
+
+    def recorded(classifier):
+        return lambda texts: sent[classifier].extend(texts) or classifier(texts)
+
+    def run(classifiers, max_calls):
+        options = {"recipe": "paper", "settings": BARE, "max_calls": max_calls}
+        result = mtm_tf.adapt(translator, classifiers, examples, out=tmp_path, **options)
+        return result, read_json(tmp_path / "summary.json")
+
+    both = list(map(recorded, sent))
+    _, capped = run(both, 200)
+    assert capped["capped"]
+    assert capped["calls"] == sum(map(len, sent.values())) <= 200
+    result, further = run(both[::-1], 400)
+    assert 200 < further["calls"] == sum(map(len, sent.values())) <= 400
+    assert all(100 < len(texts) == len(set(texts)) for texts in sent.values())
+    assert " + " in result.card.purpose.classifier
+    with pytest.raises(MtmError, match="differs in its classifier"):
+        run(both[:1], 400)
+
+
+def test_the_command_counts_every_classifier_and_refuses_a_repeated_one(adapted, capfd):
+    def bound(*more):
+        main(["adapt", *adapted[1], *more, "--dry_run"])
+        return int(re.search(r"at most ([\d,]+) ", capfd.readouterr().out)[1].replace(",", ""))
+
+    assert bound(f"--classifier={__name__}:reads_a_translation") == 2 * bound()
+    with pytest.raises(SystemExit):
+        main(["adapt", *adapted[1], f"--classifier={__name__}:first_word"])
+    assert "are the same classifier" in capfd.readouterr().err
+
+
+def test_several_classifiers_give_the_mean_reward_and_the_mean_score():
+    meter, task = Meter(None, "run"), Regression(("0", "4"))
+    low, high = (
+        MeteredClassifier(load_classifier(lambda _, value=value: [value]), meter, str(value))
+        for value in (1.0, 4.0)
+    )
+    assert MeanReward([low, high], [task, task])([""], ["text"], [2]) == [(0.75 + 0.5) / 2]
+    with pytest.raises(MtmError, match="give labels, and others"):
+        MeanReward([low, high], [task, Classification(("0", "4"))])
+    good, poor = ({"closeness": score, "selection_score": score} for score in (80, 60))
+    assert mean_scores([good, poor], task) == {"closeness": 70, "selection_score": 70}
+    barred = poor | {"selection_score": BARRED}
+    assert mean_scores([good, barred], task)["selection_score"] == BARRED
+
+
+def test_a_run_that_knew_a_closure_only_by_its_code_is_still_its_run(adapted, tmp_path, capfd):
+    out = shutil.copytree(adapted[0], tmp_path / "out")
+    former = load_classifier(wrapped_first_word).former_identity
+    assert former != load_classifier(f"{__name__}:wrapped_first_word").identity
+    write_json(out / "run.json", read_json(out / "run.json") | {"classifier": former})
+    flags = [flag for flag in adapted[1] if not flag.startswith(("--out", "--classifier"))]
+    main(["adapt", *flags, f"--classifier={__name__}:wrapped_first_word", f"--out={out}"])
+    assert "already finished" in capfd.readouterr().err
 
 
 def test_a_regression_learns(translator, examples, tmp_path):
