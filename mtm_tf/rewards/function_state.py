@@ -24,6 +24,8 @@ from mtm_tf.rewards.predictions import Classifier
 
 # These decide no answer.
 _PLUMBING = type(threading.Lock()), type(threading.RLock()), logging.Logger
+# scikit-learn's vectorizers keep an address in memory here, which differs in every program.
+_ADDRESS = "_stop_words_id"
 
 # By the `id` of a living object, and then by its settings.
 _first_states: dict[int, dict[str, str]] = {}
@@ -119,7 +121,7 @@ def _parts(value: Any) -> list[Any]:
     if type(value) in (list, tuple):
         return list(value)
     if type(value) is dict:
-        return [part for item in value.items() for part in item]
+        return [part for item in value.items() if item[0] != _ADDRESS for part in item]
     if isinstance(value, set | frozenset):
         # The order of a set changes from one program to the next.
         return sorted(value, key=repr)

@@ -99,6 +99,11 @@ class BertClassifier(ModelClassifier):
         columns = max(len(model.labels), 1)
         super().__init__(model, name, own, columns, lambda: form.identity(fingerprint()))
         self._has_warned_of_length = False
+        self._most_tokens = tf.function(
+            lambda texts: tf.reduce_max(self.prepare(texts)[1]),
+            input_signature=[tf.TensorSpec([None], tf.string)],
+            autograph=False,
+        )
 
     @classmethod
     def load(cls, checkpoint: Checkpoint, form: ScoreFormat) -> Self:
@@ -118,7 +123,7 @@ class BertClassifier(ModelClassifier):
         limit = self.model.max_tokens
         # A token is at least a byte, which spares most texts from being tokenised twice.
         long = [text for text in texts if len(text.encode()) >= limit]
-        return bool(long) and max(self.model.tokenize(tf.constant(long)).row_lengths()) >= limit
+        return bool(long) and int(self._most_tokens(tf.constant(long))) >= limit
 
     def prepare(self, texts: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
         tokens = self.model.tokenize(texts)

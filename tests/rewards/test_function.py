@@ -18,6 +18,7 @@ from mtm_tf.rewards import ClassifierReward, load_classifier
 class Constant:
     def __init__(self, label):
         self.label, self.weights, self.seen, self.calls = label, [np.zeros(2)], [], 0
+        self._stop_words_id = id(self)  # as scikit-learn's vectorizers have
         self.words, self.pattern, self.lock = {"a", "b", "c"}, re.compile("a"), threading.Lock()
 
     def predict(self, texts):
