@@ -9,8 +9,9 @@ REFERENCES ?= .venv-references
 
 .PHONY: run test lint install references
 
+# The main experiment, eu_es_backtranslation, unless ARGS has another --exp.
 run: install
-	$(BIN)/python -m mtm_tf.experiments.run --exp=eu_es_backtranslation $(ARGS)
+	$(BIN)/python -m mtm_tf.experiments.run $(ARGS)
 
 test: install
 	REFERENCE_PYTHON=$$(test -e $(REFERENCES)/installed && echo $(abspath $(REFERENCES))/bin/python) \

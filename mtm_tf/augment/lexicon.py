@@ -6,15 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from mtm_tf.augment.associations import WORD, associations
+from mtm_tf.augment.associations import associations
 from mtm_tf.augment.spelling import spelling
 from mtm_tf.formats.lines import tidy
 from mtm_tf.formats.pairs import Pair
 from mtm_tf.languages import Languages, rules_of
 from mtm_tf.text.lexicon import SHORTEST_SKELETON, SHORTEST_STEM, Lexicon
+from mtm_tf.text.links import links_in
+from mtm_tf.text.names import WORD, WordCounts
 
 # A word of the text enters the model only if this many different lines have it in lower case.
-# That leaves out slips and, with few exceptions, the names of people and places.
+# That leaves out slips and most names of people and places.
 _FEWEST_LINES = 3
 # A phrase is rarer than its rarest word, and a gloss that looks like its source is likelier.
 _PHRASE_PENALTY = _LIKENESS_BONUS = 20
@@ -53,7 +55,7 @@ def build_lexicon(
 
     senses = defaultdict(list)
     for source, target in entries:
-        if WORD.fullmatch(source) and source.islower():
+        if WORD.fullmatch(source) and source.islower() and not any(links_in(target)):
             senses[source].append(target)
     for source, others in dice.items():
         if source in senses or senses.keys().isdisjoint(_stems(source, languages.source)):
@@ -76,12 +78,13 @@ def build_lexicon(
 
 
 def _common_words(text: Iterable[str]) -> Counter[str]:
-    counts, seen = Counter[str](), set[int]()
+    words, seen = WordCounts(), set[int]()
     for line in map(tidy, text):
         if hash(line) not in seen:
             seen.add(hash(line))
-            counts.update(filter(str.islower, dict.fromkeys(WORD.findall(line))))
-    return Counter({word: count for word, count in counts.items() if count >= _FEWEST_LINES})
+            words.add(line)
+    common = ((word, count) for word, count in words.lower_case.items() if count >= _FEWEST_LINES)
+    return Counter({word: count for word, count in common if not words.is_name(word)})
 
 
 def _stems(word: str, language: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Make training pairs or a lexicon from a dictionary, an ontology or monolingual text."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from itertools import chain
 from pathlib import Path
@@ -10,11 +11,13 @@ from mtm_tf.augment.lexicon import build_lexicon
 from mtm_tf.augment.ontology import Ontology, ontology_pairs
 from mtm_tf.augment.snomed import Release, read_snomed
 from mtm_tf.cli import options
+from mtm_tf.cli.outputs import check_output, texts_read
 from mtm_tf.errors import MtmError
-from mtm_tf.files import write_json
+from mtm_tf.files import as_private_as
 from mtm_tf.formats.dictionary import dictionary_pairs
 from mtm_tf.formats.lines import read_lines
-from mtm_tf.formats.pairs import read_pairs, write_pairs
+from mtm_tf.formats.pairs import read_pairs, require_tsv_name, write_pairs
+from mtm_tf.formats.writing import open_output
 from mtm_tf.languages import Languages
 from mtm_tf.messages import say
 from mtm_tf.startup import load_tensorflow
@@ -87,11 +90,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    given = vars(arguments)
-    inputs = [given.get(n) for n in ("concepts", "relations", "terms", "templates", "lexicon")]
-    inputs += [path for name in ("input", "dictionary", "general") for path in given.get(name, [])]
-    options.refuse_to_overwrite(arguments.output, inputs)
-    say(f"Wrote {arguments.make(arguments)} pairs.")
+    check_output(arguments)
+    if arguments.make is not _lexicon:
+        require_tsv_name(arguments.output)
+    with as_private_as([*texts_read(arguments), *vars(arguments).get("snomed", [])]):
+        say(f"Wrote {arguments.make(arguments)} pairs.")
 
 
 def _dictionary(arguments: Namespace) -> int:
@@ -132,7 +135,8 @@ def _lexicon(arguments: Namespace) -> int:
         raise MtmError("Give --dictionary or --input.")
     general = chain(*(read_pairs(location, languages) for location in arguments.general))
     lexicon = build_lexicon(entries, chain(*map(read_lines, arguments.input)), languages, general)
-    write_json(Path(arguments.output), lexicon.model_dump())
+    with open_output(arguments.output) as file:
+        file.write(f"{json.dumps(lexicon.model_dump(), indent=2, ensure_ascii=False)}\n".encode())
     return len(lexicon.by_stem) + len(lexicon.by_skeleton)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtm_tf.cli.options import add_model_and_search, model_and_search
 from mtm_tf.errors import MtmError
-from mtm_tf.files import require_unused
+from mtm_tf.files import as_private_as, require_unused
 from mtm_tf.messages import say
 from mtm_tf.startup import load_tensorflow
 from mtm_tf.translation.engines import CTRANSLATE2, INT8
@@ -32,8 +32,9 @@ def run(arguments: Namespace) -> None:
     from mtm_tf.translation.translator import Translator
 
     translator = Translator.from_source(model)
-    if arguments.format == _SAVEDMODEL:
-        export_savedmodel(translator, arguments.out, arguments.classifier, **options)
-    else:
-        export_ctranslate2(translator, arguments.out, int8=arguments.format == INT8)
+    with as_private_as([arguments.model, arguments.classifier]):
+        if arguments.format == _SAVEDMODEL:
+            export_savedmodel(translator, arguments.out, arguments.classifier, **options)
+        else:
+            export_ctranslate2(translator, arguments.out, int8=arguments.format == INT8)
     say(f"Wrote {arguments.out}.")

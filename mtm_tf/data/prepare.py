@@ -17,6 +17,7 @@ from mtm_tf.files import fingerprint
 from mtm_tf.formats.lines import read_lines
 from mtm_tf.formats.pairs import Pair, read_pairs
 from mtm_tf.languages import Languages
+from mtm_tf.limits import check_text_length
 
 # Pairs are dealt to shards at random, so shuffling a shard at a time shuffles the whole corpus.
 _SHARDS = 64
@@ -91,6 +92,8 @@ def prepare_data(
         dev_pairs = _hold_out(corpora, languages, config)
     elif not (dev_pairs := [pair for pair in read_pairs(dev, languages) if all(pair)]):
         raise MtmError(f"{dev} has no pairs.")
+    for number, pair in enumerate(dev_pairs, 1):
+        check_text_length(max(pair, key=len), f"{dev or 'The dev set'}, pair {number}")
     cleaner = Cleaner(config, chain(dev_pairs, *(read_pairs(path, languages) for path in test)))
     prepared = []
     for index, corpus in enumerate(corpora):

@@ -8,7 +8,7 @@ import tensorflow as tf
 from matplotlib.figure import Figure
 
 from mtm_tf.errors import MtmError
-from mtm_tf.files import atomic
+from mtm_tf.formats.writing import open_output
 from mtm_tf.translation.translator import Translator
 
 _MOST_SENTENCES = 5
@@ -59,5 +59,5 @@ def plot(found: list[Alignment], path: Path) -> None:
         axes.set_yticks(range(len(target)), target, parse_math=False)
         axes.set(xlabel="source", ylabel="translation")
         figure.colorbar(image, ax=axes, label="attention")
-    with atomic(path) as draft:
-        figure.savefig(draft, format="png", dpi=110, bbox_inches="tight")
+    with open_output(path) as file:
+        figure.savefig(file, format="png", dpi=110, bbox_inches="tight")

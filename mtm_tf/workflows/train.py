@@ -1,7 +1,6 @@
 """Training a translator on pairs. Mistakes surface before TensorFlow loads."""
 
 import math
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +12,7 @@ from mtm_tf.config.schema import RunConfig, preset
 from mtm_tf.config.settings import flatten, merge, read_yaml
 from mtm_tf.data.prepare import Corpus, PreparedData, prepare_data
 from mtm_tf.errors import MtmError
-from mtm_tf.files import atomic, fingerprint, private_folder
+from mtm_tf.files import as_private_as, atomic, fingerprint, private_folder, removed_afterwards
 from mtm_tf.languages import Languages
 from mtm_tf.messages import say
 from mtm_tf.pretrained import open_model
@@ -22,6 +21,7 @@ from mtm_tf.storage.folder import ModelFolder
 from mtm_tf.storage.source import ModelSource
 from mtm_tf.storage.tensors import Weights
 from mtm_tf.text.lexicon import Lexicon
+from mtm_tf.text.names import sides_without_names
 from mtm_tf.text.vocabulary import Vocabulary
 from mtm_tf.training.cluster import this_worker
 from mtm_tf.training.precision import fastest_precision
@@ -84,12 +84,14 @@ def train(
     listed = [corpora] if isinstance(corpora, str | Path) else corpora
     weighted = [corpus if isinstance(corpus, Corpus) else Corpus(corpus) for corpus in listed]
 
-    with RunFolder.open(out) as folder:
+    # A model can memorise what it learns from.
+    learned_from = [*(corpus.location for corpus in weighted), lexicon, init]
+    with as_private_as(learned_from), RunFolder.open(out) as folder:
         if this_worker().has_peers:
             # Workers must connect before any other TensorFlow call, such as reading tfds://.
             strategy = strategy or _default_strategy()
         text = private_folder(private_folder(folder.path / "text") / this_worker().name)
-        try:
+        with removed_afterwards(text):
             data = prepare_data(weighted, dev, test, languages, run_config.cleaning, text)
             for corpus in data.corpora:
                 say(str(corpus))
@@ -100,8 +102,6 @@ def train(
                 run_config = run_config.replace(training={"precision": precision})
             job = _Training(data, languages, run_config, start, glosses, folder.path)
             return folder.complete(job.identity(), partial(job.fit, callbacks or (), strategy))
-        finally:
-            shutil.rmtree(text)
 
 
 def resolve_config(
@@ -214,8 +214,9 @@ class _Training:
             vocabulary = Vocabulary(path.read_bytes())
         else:
             sample = islice(self.data.pairs(), MOST_PAIRS_TO_LEARN_FROM)
-            sides = (side for pair in sample for side in pair)
-            vocabulary = Subwords.learn(sides, self.config.subwords).vocabulary
+            vocabulary = Subwords.learn(
+                sides_without_names(sample), self.config.subwords
+            ).vocabulary
             if this_worker().is_chief:
                 with atomic(path) as draft:
                     draft.write_bytes(vocabulary.splitter)

@@ -12,7 +12,7 @@ from mtm_tf.experiments.sample.tweets import write_sample
 from mtm_tf.experiments.sentiment.config import SentimentConfig
 from mtm_tf.experiments.sentiment.manifest import Data
 from mtm_tf.experiments.sentiment.systems import Systems
-from mtm_tf.files import locked, private_folder, write_json
+from mtm_tf.files import as_private_as, locked, private_folder, write_json
 from mtm_tf.startup import prefer_onednn
 
 
@@ -41,7 +41,7 @@ def run(
         print(yaml.safe_dump(plan, sort_keys=False))
         return
 
-    with locked(out):
+    with as_private_as(files.own_files() if files else []), locked(out):
         if files is None:
             files = Data(write_sample(private_folder(out / "text") / "sample", language), None)
             config = configure(files)

@@ -91,6 +91,11 @@ class Data:
         roles = self.manifest.files().items()
         return {role: {name: self._locate(name)[1] for name in names} for role, names in roles}
 
+    def own_files(self) -> list[Path]:
+        """Where the files that are not downloads would be."""
+        names = (name for names in self.manifest.files().values() for name in names)
+        return [self._root / part for name in names for part in {name, *name.split(",")}]
+
     def model(self, name: str) -> str:
         """A model's location: in the data folder if it is there."""
         return str(path) if (path := self._root / name).exists() else name
