@@ -79,3 +79,37 @@ def test_an_export_holds_the_lexicon_and_a_folder_cannot_lose_it(tmp_path):
     (shutil.copytree(STORED / "format2-gru", tmp_path / "cut") / "lexicon.json").unlink()
     with pytest.raises(MtmError, match=r"lacks its lexicon\.json"):
         Translator.load(tmp_path / "cut")
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "jon.zubizarreta@example.es",
+        "zubizarreta.muñoz@example.es",
+        "<https://example.es/zubizarreta>",
+        "WWW.example.es/zubizarreta",
+        "example.es/zubizarreta",
+        "@zubizarreta",
+    ],
+)
+def test_no_word_of_an_address_enters(address):
+    lines = [f"hipertensión {n}, {address}" for n in range(6)]
+    general = [(f"idatzi {n} {address}", f"escriba {n} {address}") for n in range(6)]
+    entries = [*ENTRIES, ("posta", "ane.zubizarreta@example.es")]
+    stored = build_lexicon(entries, lines, EU_ES, general).model_dump_json()
+    assert "hipertensión" in stored
+    assert "idatzi" in stored
+    assert "arreta" not in stored
+    assert "example" not in stored
+
+
+def test_a_name_that_is_sometimes_typed_in_lower_case_stays_out():
+    lines = [f"ingresa {'zubizarreta' if n < 5 else 'Zubizarreta'} {n}" for n in range(60)]
+    stored = build_lexicon(ENTRIES, lines, EU_ES, zip(lines, lines, strict=True)).model_dump_json()
+    assert "ingresa" in stored
+    assert "arreta" not in stored
+
+
+def test_a_sequence_of_any_length_is_no_word():
+    lines = [f"{n} {'acgt' * 250_000}" for n in range(3)]
+    assert build_lexicon(ENTRIES, lines, EU_ES) == build_lexicon(ENTRIES, [], EU_ES)
