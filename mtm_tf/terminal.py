@@ -6,8 +6,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -101,14 +102,29 @@ def _stopped_by_signals() -> Iterator[None]:
     threading.Thread(target=_end_if_stuck, args=(reader, has_ended), daemon=True).start()
     earlier_writer = signal.set_wakeup_fd(writer)
     earlier_handlers = {number: signal.signal(number, interrupt) for number in handled}
+
+    def restore() -> None:
+        if not has_ended.is_set():
+            has_ended.set()
+            signal.set_wakeup_fd(earlier_writer)
+            os.close(writer)
+            for number, handler in earlier_handlers.items():
+                signal.signal(number, handler)
+
+    _call_in_forked_children(restore)
     try:
         yield
     finally:
-        has_ended.set()
-        signal.set_wakeup_fd(earlier_writer)
-        os.close(writer)
-        for number, handler in earlier_handlers.items():
-            signal.signal(number, handler)
+        restore()
+
+
+def _call_in_forked_children(restore: Callable[[], None]) -> None:
+    """A classifier may use a `multiprocessing.Pool`, which ends its workers by SIGTERM. That must
+    not stop the command, so signals wait until a worker has given up the command's handlers."""
+    block = partial(signal.pthread_sigmask, signal.SIG_BLOCK, _STOP_SIGNALS)
+    unblock = partial(signal.pthread_sigmask, signal.SIG_UNBLOCK, _STOP_SIGNALS)
+    os.register_at_fork(after_in_child=restore)
+    os.register_at_fork(before=block, after_in_parent=unblock, after_in_child=unblock)
 
 
 def _end_if_stuck(reader: int, has_ended: threading.Event) -> None:

@@ -20,12 +20,15 @@ from mtm_tf.limits import TEXT_CHARACTERS
 ROOT = Path(__file__).parents[2]
 CLASSIFY = ["classify", "--classifier=labeller:label"]
 LABELLER = """
-import hashlib
+import hashlib, multiprocessing, time
 def label(texts):
     if texts == ["stuck"]:
         print("working", flush=True)
         # Like a call into TensorFlow, this runs no signal handler until it returns.
         hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)
+    if texts == ["pool"]:
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            pool.map_async(time.sleep, [60, 60]).wait(0.2)
     if texts == ["begin"]:
         print("working", flush=True)
     return [text.upper() for text in texts]
@@ -155,6 +158,12 @@ def test_a_hang_up_that_is_ignored_stays_ignored(start):
     assert ask(process, "a") == "A"
     process.send_signal(signal.SIGHUP)
     assert ask(process, "b") == "B"
+
+
+def test_a_classifier_may_end_its_own_workers(start):
+    process = start(*CLASSIFY)
+    assert ask(process, "pool") == "POOL"
+    assert (*process.communicate(), process.returncode) == ("", "", 0)
 
 
 def test_sigterm_in_training_leaves_no_corpus(start, sample, tmp_path):
