@@ -49,7 +49,10 @@ class Subwords(tf.Module):
 
     @classmethod
     def learn(cls, sentences: Iterable[str], config: SubwordConfig) -> "Subwords":
-        """Learns up to `config.size` pieces: fewer if the text has no more to merge."""
+        """Learns up to `config.size` pieces: fewer if the text has no more to merge.
+
+        Any frequent word becomes a piece, so pass users' pairs through `sides_without_names`.
+        """
         model = io.BytesIO()
         sentencepiece.set_min_log_level(2)
         # The default rules, NFKC, would turn 10² into 102. With none, TF.Text logs on every load.
