@@ -83,8 +83,7 @@ def _common_words(text: Iterable[str]) -> Counter[str]:
         if hash(line) not in seen:
             seen.add(hash(line))
             words.add(line)
-    common = ((word, count) for word, count in words.lower_case.items() if count >= _FEWEST_LINES)
-    return Counter({word: count for word, count in common if not words.is_name(word)})
+    return words.common_words(_FEWEST_LINES)
 
 
 def _stems(word: str, language: str) -> list[str]:

@@ -23,6 +23,8 @@ _LONGEST_ENDING = 10
 _LEAST_SHARE_COPIED = 0.1
 # A word with a capital inside a sentence this many times as often as without one is a name.
 _CAPITALS_OF_A_NAME = 10
+# Words that begin with this many same letters are of one family.
+_FAMILY_LETTERS = 7
 
 
 def without_addresses(text: str) -> str:
@@ -46,6 +48,12 @@ class WordCounts:
     def is_name(self, word: str) -> bool:
         """Whether its lower case is only a slip, as in `dr. etxeberria`."""
         return self._capitalised[word] >= _CAPITALS_OF_A_NAME * self.lower_case[word]
+
+    def common_words(self, fewest_lines: int) -> Counter[str]:
+        """Without names. `Oncología` usually has a capital, but `oncológico` shows it is none."""
+        common = {word: count for word, count in self.lower_case.items() if count >= fewest_lines}
+        families = {_family(word) for word in common if not self.is_name(word)}
+        return Counter({word: count for word, count in common.items() if _family(word) in families})
 
 
 def lower_case_words(text: str) -> list[str]:
@@ -95,6 +103,10 @@ def _copies(words: set[str], others: set[str]) -> Iterator[str]:
         for length in range(max(_SHORTEST_NAME, len(word) - _LONGEST_ENDING), len(word) + 1):
             if word[:length] in others:
                 yield from (word, word[:length])
+
+
+def _family(word: str) -> str:
+    return _plain(word)[:_FAMILY_LETTERS]
 
 
 @lru_cache(maxsize=2**16)

@@ -110,6 +110,11 @@ def test_a_name_that_is_sometimes_typed_in_lower_case_stays_out():
     assert "arreta" not in stored
 
 
+def test_a_word_that_usually_has_a_capital_is_known_by_its_family():
+    lines = [f"en {'oncología' if n < 5 else 'Oncología'} {n}, oncológico" for n in range(60)]
+    assert "oncología" in build_lexicon(ENTRIES, lines, EU_ES).by_skeleton.values()
+
+
 def test_a_sequence_of_any_length_is_no_word():
     lines = [f"{n} {'acgt' * 250_000}" for n in range(3)]
     assert build_lexicon(ENTRIES, lines, EU_ES) == build_lexicon(ENTRIES, [], EU_ES)
