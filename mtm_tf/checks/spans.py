@@ -5,16 +5,23 @@ from collections.abc import Iterator
 
 import regex
 
-from mtm_tf.text.links import LINK
+from mtm_tf.text.links import LINK, links_in
 from mtm_tf.text.spans import EMOJI, PLACEHOLDER, TAG
 
 SPAN = f"{TAG}|{PLACEHOLDER}|{LINK}|{EMOJI}"
-_SPAN = regex.compile(SPAN, regex.ASCII)
+_MARKUP = regex.compile(f"({TAG}|{PLACEHOLDER})", regex.ASCII)
 _PAIRED_TAG = regex.compile(r"<(/?)([^\s/>]+)(?:[^>]*[^/])?>")
 
 
 def spans_in(text: str) -> list[str]:
-    return _SPAN.findall(text)
+    """What `SPAN` matches. Python would search for a link with it in quadratic time."""
+    found = []
+    for index, part in enumerate(_MARKUP.split(text)):
+        if index % 2:
+            found.append(part)
+        else:
+            found += [*(link[0] for link in links_in(part)), *regex.findall(EMOJI, part)]
+    return found
 
 
 def beyond(these: list[str], those: list[str]) -> list[str]:

@@ -17,7 +17,7 @@ def _compound(tens: str, unit: str) -> str:
 LANGUAGE = Language(
     code="it",
     sentence_words=SentenceWords(
-        titles="Sig|Sigg|Dott|dott|Avv|Ing|Arch|Geom|Rag|On|Sen|Mons|Gen|Egr|Spett|Gent|es|cfr"
+        titles="sig|sigg|dott|prof|avv|ing|arch|geom|rag|on|sen|mons|Gen|egr|spett|gent|es|cfr"
         "|pag|pagg|art|cap|vol|n|tel",
         abbreviations="ecc|etc|ca|Jr|Inc|Co|sec|all|gen|feb|ott|nov|dic",
         openers="Il|Lo|La|I|Gli|Le|L|Un|Uno|Una|Questo|Questa|Questi|Ciò|Lui|Lei|Loro|Io|Noi|Si"

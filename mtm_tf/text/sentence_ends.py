@@ -49,10 +49,13 @@ def sentence_ends(code: str) -> Rewriter:
             ),
             # Before a number, a short word with a full stop is most often an abbreviation.
             Replace(
-                rf"((?:\pL{{5}}\.|[!?]|[.][{_QUOTES}]|[{_QUOTES})][.]){_CLOSING})( +)({_OPENING}\pN)",
+                rf"((?:\pL{{5}}\.|[!?]|[.][{_QUOTES}]|[{_QUOTES})][.]){_CLOSING})"
+                rf"( +)({_OPENING}\pN)",
                 cut,
             ),
-            Replace(rf"([{_TERMINATORS}]{_CLOSING}) ?( *)([\pL\pN「『（])", rf"\1{CUT} \2{CUT}\3"),
+            Replace(
+                rf"([{_TERMINATORS}]+[”’」』）)]*) ?( *)([\pL\pN“‘「『（])", rf"\1{CUT} \2{CUT}\3"
+            ),
             Replace(BOUND_SPACE, " "),
             Replace(r"([ \n\t]*[\n\t][ \n\t]*|^ +| +$)", rf"{CUT}\1{CUT}"),
         ]

@@ -29,4 +29,6 @@ PLACEHOLDER = "|".join(
         r"`[^`\n]+`",
     ]
 )
-EMOJI = "(?:[#*0-9]\ufe0f?\u20e3|[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff][\ufe0f\u200d\U000e0020-\U000e007f]*)+"
+_PICTURE = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
+_JOINER = "[\ufe0f\u200d\U000e0020-\U000e007f]"
+EMOJI = f"(?:[#*0-9]\ufe0f?\u20e3|{_PICTURE}{_JOINER}*)+"

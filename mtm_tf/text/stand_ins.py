@@ -74,7 +74,7 @@ class StandIns:
         whole = _replace(spans, " ", _SPAN)
         stray = tf.where(tf.gather(counts, written.rows) > 0, _GLUE + " ", written.inner)
         texts = written.joined(tf.where(_of(placed, span), _of(whole, span), stray))
-        texts = _replace(texts, f" ?{_GLUE} ( |$|[.,;:!?])|^{_GLUE}  ?", r"\1")
+        texts = _replace(texts, f"^{_GLUE}  ?| ?{_GLUE} ( |$|[.,;:!?])", r"\1")
         texts = _insert(texts, tf.where(placed, "", whole), rows, shares)
         texts = _replace(_replace(texts, f" *{_GLUE} *", ""), _SPAN, " ")
         guessed = _total(tf.cast(~placed & ~is_emoji, tf.float32), rows, tf.size(texts))

@@ -70,8 +70,10 @@ def translate_with_retries(
     )
     translations, *sums = pieces.outputs
     count = sentences.nrows()
+    joined = tf.strings.unsorted_segment_join(translations, pieces.text, count)
     return Outputs(
-        tf.strings.unsorted_segment_join(translations, pieces.text, count),
+        # Scripts with these stops put no space between sentences.
+        tf.strings.regex_replace(joined, "([。！？]) ", r"\1"),
         *(tf.math.unsorted_segment_sum(each, pieces.text, count) for each in sums),
     )
 

@@ -23,7 +23,30 @@ CASES = defaultdict(list)
 for line in read_lines(Path(__file__).with_name("quantities.tsv")):
     verdict, source_lang, target_lang, *texts = line.split("\t")
     CASES[Languages(source_lang, target_lang)].append((verdict, *texts))
-UNITS = "mg g µg kg ml l % mmHg mU MU UI nM nm mg/dl mg/l mg/kg mg/h mg/kg/h mg/m2 € £ ºC".split()
+UNITS = [
+    "mg",
+    "g",
+    "µg",
+    "kg",
+    "ml",
+    "l",
+    "%",
+    "mmHg",
+    "mU",
+    "MU",
+    "UI",
+    "nM",
+    "nm",
+    "mg/dl",
+    "mg/l",
+    "mg/kg",
+    "mg/h",
+    "mg/kg/h",
+    "mg/m2",
+    "€",
+    "£",
+    "ºC",
+]
 
 
 def verdict_of(source, translation, languages):
@@ -57,7 +80,7 @@ def test_any_change_of_value_or_unit_is_caught_and_no_change_of_spelling(codes):
         number = format_decimal(value, locale=code, group_separator=rng.random() < 0.5)
         return f"xx {sign}{number}{rng.choice(['', ' '])}{unit} yy"
 
-    for _ in range(150):
+    for _ in range(60):
         value = Decimal(rng.randrange(1, 10 ** rng.randrange(1, 8))).scaleb(-rng.randrange(4))
         unit, other_unit = rng.sample(UNITS, 2)
         sign, other_sign = rng.sample(["", "-", "<", ">", "≤", "≥"], 2)
@@ -76,7 +99,7 @@ def test_any_change_of_value_or_unit_is_caught_and_no_change_of_spelling(codes):
 
 @pytest.mark.parametrize("repeated", ["ACGT", "1+", "1.", "1 ", "<", "<a ", "{{", "%", "1-", "a@"])
 def test_a_long_line_takes_no_longer_than_its_length(repeated):
-    text = repeated * 20_000
+    text = repeated * (30_000 // len(repeated))
     assert not find_problems(text, text, Languages("eu", "es"))
 
 

@@ -4,6 +4,8 @@ They put words in ‹›, digits in ⟨⟩, a known word or sign in `⟦meaning�
 quantity in «». What the words around a quantity say of it is copied into it, with nothing written.
 """
 
+# ruff: noqa: RUF002
+
 from mtm_tf.checks.quantities import units
 from mtm_tf.checks.quantities.conventions import Conventions
 from mtm_tf.checks.quantities.vocabulary import DIGITS, WORD, meanings, spelled
@@ -69,7 +71,7 @@ def _prefixes(conventions: Conventions) -> list[Rule]:
     """What stands before a number and belongs to it."""
     prefix = f"⟦(?:symbol|unit):({'|'.join(units.PREFIXES)})¦"
     symbol = f"⟦symbol:({'|'.join(units.PREFIXES)})¦"
-    spaced = [Replace(rf"(^|[^⟩])⟦(?:symbol|unit):%¦([^⟧]*⟧ [⟨⟦])", r"\1⟦before:%¦\2")]
+    spaced = [Replace(r"(^|[^⟩])⟦(?:symbol|unit):%¦([^⟧]*⟧ [⟨⟦])", r"\1⟦before:%¦\2")]
     return [
         # In SatO2 %87 the sign belongs to the second number.
         Replace(f"(^|[^⟩]){prefix}([^⟧]*⟧⟨)", r"\1⟦before:\2¦\3"),
@@ -78,7 +80,7 @@ def _prefixes(conventions: Conventions) -> list[Rule]:
         # $5m is no length.
         Replace(f"({token('before', '[a-z]+')} ?{_PLAIN} ?)⟦symbol:m¦", r"\1⟦scale:6¦"),
         Replace(f"({token('before', '[a-z]+')} ?{_PLAIN})(‹[kK]›)", r"\1⟦scale:3¦\2⟧"),
-        Replace(rf"(⟨\pN\pN?⟩)⟦symbol:hour¦(‹h›)⟧(⟨\pN\pN⟩)", r"\1⟦colon:¦\2⟧\3"),
+        Replace(r"(⟨\pN\pN?⟩)⟦symbol:hour¦(‹h›)⟧(⟨\pN\pN⟩)", r"\1⟦colon:¦\2⟧\3"),
         # The x of 4x3cm is no code.
         Replace("‹([xX])›⟨", r"\1⟨"),
         Replace("(?:‹([^›]*)›|⟦(?:[^b]|b[^e])[^¦]*¦‹([^›h]|[^›]{2,})›⟧)⟨", r"⟦code:\1\2¦\1\2⟧⟨"),
@@ -158,7 +160,7 @@ def _doubts(conventions: Conventions) -> list[Rule]:
         mark = "[.]" if conventions.decimal == "," else ","
         not_round = r"(?:[1-9]\d\d|\d[1-9]\d|\d\d[1-9])"
         pattern = three_places.replace("MARK", mark).replace("PLACES", not_round)
-        decimal = rf"«⟨\d+⟩{mark}⟨\d\d?⟩(?:»| *⟦symbol)"
+        decimal = rf"«⟨\d+⟩{mark}⟨\d\d?⟩(?:»|⟦(?:after|near|to|said)| *⟦symbol)"
         rules: list[Rule] = [Replace(pattern, doubt, only_if=decimal)]
     else:
         rules = [Replace(three_places.replace("MARK", "[.,]").replace("PLACES", r"\d{3}"), doubt)]

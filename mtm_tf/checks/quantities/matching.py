@@ -8,7 +8,7 @@ Count = Callable[[Any, Any], Any]
 
 
 class Facts(NamedTuple):
-    """Arrays or tensors, `[F]` each. A key or a group includes the pair of texts that it is from."""
+    """Arrays or tensors, `[F]` each. A key or a group names the pair of texts that it is from."""
 
     sign: Any  # !, ~ or ?
     key: Any

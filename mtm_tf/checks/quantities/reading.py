@@ -107,7 +107,8 @@ def _dates(order: str) -> list[Rule]:
         Replace(r"⟦date (\d+) (\d+) (\d\d)/(\d+)⟧", r"⟦date \1 \2 /\4⟧ !\3\4 "),
         Replace(
             r"⟦date (\d+) (\d+) /(\d+)⟧",
-            r" !\1 !month=\2 !\3 ~date=\3-\2-\1 ?fields=\1/\2/\3 ?fields=\2/\1/\3 ?fields=\3/\2/\1 ",
+            r" !\1 !month=\2 !\3 ~date=\3-\2-\1"
+            r" ?fields=\1/\2/\3 ?fields=\2/\1/\3 ?fields=\3/\2/\1 ",
         ),
         Replace(rf"^{_MONTH}[-/]((?:19|20)\d\d)\|(.*)", r"\2|\3 !month=\1 "),
         Replace(rf"^((?:19|20)\d\d)/{_MONTH}\|(.*)", r"\1|\3 !month=\2 "),

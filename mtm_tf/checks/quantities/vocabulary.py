@@ -4,6 +4,8 @@ A meaning is a kind, a colon and a value: `unit:day`, `number:3`, `compare:<`. A
 with `loose` marks a word that often means something else, so it never raises an alarm by itself.
 """
 
+# ruff: noqa: RUF002
+
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -19,6 +21,8 @@ WORD, DIGITS = r"[\p{Lu}\p{Ll}][\p{Lu}\p{Ll}\pM]*", r"\pN+"
 _SIGNS = {"<": "<|＜", ">": ">|＞", "≤": "≤|<=|=<|⩽", "≥": "≥|>=|⩾", "±": "±|+/-"}
 _CLOCK = {"am": "a.m|a. m|AM", "pm": "p.m|p. m|pm|PM"}
 _ROMAN = "", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"
+# A common word in German and in Portuguese.
+_NO_SYMBOLS = {"um"}
 _HAVE_ENDINGS = "unit", "month", "loosenumber", "rate", "result"
 
 
@@ -46,7 +50,8 @@ def meanings(conventions: Conventions, strict: bool) -> dict[str, str]:
                 # With an ending, a number is too often another word.
                 inflected = regex.sub("^number", "loosenumber", meaning)
                 stems |= dict.fromkeys(_stems(variant, kind, language.inflects_numbers), inflected)
-    return stems | whole | {spelled(form): meaning for form, meaning in _symbols()}
+    symbols = {spelled(form): meaning for form, meaning in _symbols() if form not in _NO_SYMBOLS}
+    return stems | whole | symbols
 
 
 def _stems(form: str, kind: str, inflects_numbers: bool) -> Iterator[str]:
