@@ -1,23 +1,18 @@
-"""Finding a glossary's terms, in any inflected form."""
+"""A glossary: which of its terms a source has, and whether a translation has theirs."""
 
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from mtm_tf.formats.dictionary import dictionary_pairs
-from mtm_tf.formats.pairs import Pair
-from mtm_tf.languages import Languages, rules_of
-from mtm_tf.text.links import LINK
+from mtm_tf.checks.term_finder import Key, TermFinder, term_key
+from mtm_tf.errors import MtmError
+from mtm_tf.formats.dictionary import synonyms
+from mtm_tf.formats.pairs import Pair, read_pairs
+from mtm_tf.languages import Languages
+from mtm_tf.messages import warn
 
-_WORD = re.compile(r"\w+")
-# A shorter stem with an ending is too often another word.
-_SHORTEST_STEM = 3
-
-_Key = tuple[str, ...]
+_MOST_REPORTED = 10
 
 
 class Term(NamedTuple):
@@ -26,98 +21,102 @@ class Term(NamedTuple):
     targets: tuple[str, ...]  # any will do; the first is the one put in
 
 
+class _Entry(NamedTuple):
+    number: int  # from 1
+    source: str
+    target: str
+    target_key: Key
+
+
 class Glossary:
-    """Texts must have composed accents. Case and accents do not matter, except in an acronym."""
+    """Texts must have composed accents. Case and accents do not matter, except in an acronym.
+
+    Either side of a pair may list synonyms, as in `gorako|okada`.
+    """
 
     def __init__(self, pairs: Iterable[Pair], languages: Languages) -> None:
-        targets: dict[_Key, dict[str, None]] = defaultdict(dict)
-        sources: dict[_Key, set[_Key]] = defaultdict(set)
-        for source, target in pairs:
-            if _key(source) and _key(target):
-                targets[_key(source)][target] = None
-                sources[_key(target)].add(_key(source))
-        self._targets = {key: tuple(each) for key, each in targets.items()}
-        self._sources = sources
-        self._in_source = _Finder(targets, languages.source)
-        self._in_target = _Finder(sources, languages.target)
+        self._entries: dict[Key, list[_Entry]] = defaultdict(list)
+        self._sources: dict[Key, set[Key]] = defaultdict(set)
+        for number, (sources, targets) in enumerate(pairs, 1):
+            for source in synonyms(sources):
+                for target in synonyms(targets):
+                    self._add(_Entry(number, source, target, term_key(target)))
+        self._in_source = TermFinder(self._entries, languages.source)
+        self._in_target = TermFinder(self._sources, languages.target)
 
     @classmethod
     def read(cls, path: str | Path, languages: Languages) -> Self:
-        return cls(dictionary_pairs([path], languages), languages)
+        glossary = cls(read_pairs(path, languages), languages)
+        if not glossary._entries:
+            raise MtmError(f"No entry in {path} has a term on both sides.")
+        if groups := glossary.collapsed():
+            listed = [" and ".join(map(str, group)) for group in groups[:_MOST_REPORTED]]
+            if len(groups) > _MOST_REPORTED:
+                listed.append(f"{len(groups) - _MOST_REPORTED} more such groups")
+            warn(
+                f"{path}: entries {'; '.join(listed)} differ only in case, accents or hyphens. "
+                "They count as one term, and any of their translations passes."
+            )
+        return glossary
+
+    def collapsed(self) -> list[list[int]]:
+        """The numbers of entries that are spelled and translated differently, but match alike."""
+        groups = []
+        for entries in self._entries.values():
+            translations = defaultdict(set)
+            for entry in entries:
+                translations[entry.source].add(entry.target_key)
+            if len(set(map(frozenset, translations.values()))) > 1:
+                groups.append(sorted({entry.number for entry in entries}))
+        return groups
 
     def find(self, source: str) -> list[Term]:
         """From left to right, the longest terms that do not overlap."""
         return [
-            Term(start, end, self._targets[key])
+            Term(start, end, self._targets(key, source[start:end]))
             for start, end, key in self._in_source.longest(source)
         ]
 
     def missing(self, source: str, translation: str) -> list[Term]:
+        """The source's terms for which the translation has no term."""
         present = {key for *_, key in self._in_target.all(translation)}
-        return [term for term in self.find(source) if present.isdisjoint(map(_key, term.targets))]
+        return [
+            Term(start, end, self._targets(key, source[start:end]))
+            for start, end, key in self._in_source.longest(source)
+            if present.isdisjoint(entry.target_key for entry in self._entries[key])
+        ]
 
     def unexpected(self, source: str, translation: str) -> list[str]:
-        """The target terms for which the source has no term."""
-        present = {key for *_, key in self._in_source.all(source)}
-        found = self._in_target.longest(translation)
-        return [translation[a:b] for a, b, key in found if present.isdisjoint(self._sources[key])]
+        """The target terms that the source has no term for, or has fewer times."""
+        given = Counter(key for *_, key in self._in_source.all(source))
+        made: Counter[Key] = Counter()
+        extra = []
+        for start, end, key in self._in_target.longest(translation):
+            made[key] += 1
+            if made[key] > sum(given[each] for each in self._sources[key]):
+                extra.append(translation[start:end])
+        return extra
 
+    def places(self, term: Term, translation: str) -> list[tuple[int, int]]:
+        """Where each of the term's translations starts and ends."""
+        keys = set(map(term_key, term.targets))
+        ends: dict[int, int] = {}
+        for start, end, key in self._in_target.all(translation):
+            if key in keys:
+                ends.setdefault(start, end)
+        return list(ends.items())
 
-class _Finder:
-    def __init__(self, keys: Iterable[_Key], language: str) -> None:
-        self._keys, self._language = set(keys), language
-        self._beginnings = {key[:n] for key in self._keys for n in range(1, len(key) + 1)}
+    def _add(self, entry: _Entry) -> None:
+        if (key := term_key(entry.source)) and entry.target_key:
+            self._entries[key].append(entry)
+            self._sources[entry.target_key].add(key)
 
-    def all(self, text: str) -> Iterator[tuple[int, int, _Key]]:
-        """By their start, and among those the longest and least inflected first."""
-        # A link is never translated. Dots hide it and keep the other words' places.
-        text = re.sub(LINK, lambda link: "." * len(link[0]), text, flags=re.ASCII)
-        words = list(_WORD.finditer(text))
-        for first, opening in enumerate(words):
-            paths: list[_Key] = [()]
-            found: list[tuple[int, int, _Key]] = []
-            for index in range(first, len(words)):
-                word = words[index]
-                # A term does not run on over a comma or a full stop.
-                if index > first and text[words[index - 1].end() : word.start()].strip(" -'’/"):
-                    break
-                longer = (
-                    (*path, stem) for path in paths for stem in _stems(word[0], self._language)
-                )
-                if not (paths := [path for path in longer if path in self._beginnings]):
-                    break
-                found[:0] = [(opening.start(), word.end(), p) for p in paths if p in self._keys]
-            yield from found
+    def _targets(self, key: Key, written: str) -> tuple[str, ...]:
+        """Those of an entry that is spelled as in the text come first."""
 
-    def longest(self, text: str) -> Iterator[tuple[int, int, _Key]]:
-        position = 0
-        for start, end, key in self.all(text):
-            if start >= position:
-                position = end
-                yield start, end, key
+        def unlikeness(entry: _Entry) -> tuple[bool, bool]:
+            same_letters = written.casefold().startswith(entry.source.casefold())
+            return not written.startswith(entry.source), not same_letters
 
-
-def _fold(word: str) -> str:
-    # A tilde makes another letter: año is not ano.
-    return re.sub("[\u0300-\u0302]", "", unicodedata.normalize("NFD", word.casefold()))
-
-
-def _key(term: str) -> _Key:
-    return tuple(
-        word if word.isupper() and len(word) < 6 else _fold(word) for word in _WORD.findall(term)
-    )
-
-
-@lru_cache(100_000)
-def _stems(word: str, language: str) -> list[str]:
-    """What the word may be a form of, itself first."""
-    stems, rules = [], rules_of(language)
-    for form in word, _fold(word):
-        for cut in range(len(form), 0, -1):
-            stem, rest = form[:cut], form[cut:]
-            long_enough = cut >= _SHORTEST_STEM or stem.isupper()
-            if not rest:
-                stems.append(stem)
-            elif long_enough and re.fullmatch(rules.ending, rest):
-                stems += [stem, *rules.other_stems(stem, rest)]
-    return list(dict.fromkeys(stems))
+        entries = sorted(self._entries[key], key=unlikeness)
+        return tuple(dict.fromkeys(entry.target for entry in entries))

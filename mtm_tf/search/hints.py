@@ -1,8 +1,9 @@
 """Steering a search towards phrases, such as a glossary's terms. It wraps any step function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from keras import ops
 
 from mtm_tf.layers.tensors import Tensor
@@ -17,6 +18,19 @@ class Hints(NamedTuple):
     anywhere: Tensor  # added to the token's log-probability
     in_sequence: Tensor  # added instead, right after the token before it
     phrase_ends: Tensor  # the column of the phrase's last token: once that is said, it is spent
+
+
+def phrase_hints(phrases: Sequence[Sequence[int]], first: float, later: float) -> Hints:
+    """For one phrase a row: a bonus for its first token, and one for each that continues it."""
+    shape = len(phrases), max(map(len, phrases)) + 1
+    hints = Hints(*(np.zeros(shape, dtype) for dtype in ("int32", "float32", "float32", "int32")))
+    for row, tokens in enumerate(phrases):
+        if tokens:
+            hints.tokens[row, : len(tokens)] = tokens
+            hints.anywhere[row, 0] = first
+            hints.in_sequence[row, 1 : len(tokens)] = later
+            hints.phrase_ends[row, : len(tokens)] = len(tokens) - 1
+    return hints
 
 
 def hinted(step: Callable[..., Step], state: Any, hints: Hints) -> tuple[Callable[..., Step], Any]:

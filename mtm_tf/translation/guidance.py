@@ -1,145 +1,157 @@
-"""Translating with a glossary and a memory. Unlike the numbers, these run in Python."""
+"""Translating with a glossary and a memory. Unlike the numbers, these run in Python.
 
-from collections.abc import Callable, Sequence
+The model translates each sentence unaided, and guidance edits that translation where it safely
+can. So the scores are always the model's own.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TypedDict
 
 import numpy as np
 import tensorflow as tf
 
-from mtm_tf.checks.glossary import Glossary, Term
-from mtm_tf.search.hints import Hints
+from mtm_tf.checks.glossary import Glossary
+from mtm_tf.checks.problems import find_problems
+from mtm_tf.config.schema import SearchConfig
+from mtm_tf.search.hints import Hints, phrase_hints
 from mtm_tf.text import segments
-from mtm_tf.text.subwords import Subwords
-from mtm_tf.translation.memory import TranslationMemory
-from mtm_tf.translation.numbers import fit_into_sentence
-from mtm_tf.translation.outputs import Outputs, decoded
+from mtm_tf.translation.graph import TextGraph
+from mtm_tf.translation.memory import Match, TranslationMemory
+from mtm_tf.translation.missing_terms import MissingTerm, Probe
+from mtm_tf.translation.near_matches import NearMatch
+from mtm_tf.translation.outputs import Outputs
 
-# In nats. A term is hinted gently at first, and firmly once it stands in the source to be copied.
-_TERM, _COPIED_TERM, _REST_OF_TERM = 2.0, 3.0, 5.0
-_MEMORY_WORD, _MEMORY_SEQUENCE = 1.5, 3.0
+# In nats: the bonus of a term's first token, and of each later one.
+_START_OF_TERM, _REST_OF_TERM = 3.0, 5.0
+# Each costs three translations of its sentence.
+_MOST_TERMS_IN_A_SENTENCE = 12
 
 
-class _Phrase(NamedTuple):
-    text: str
-    anywhere: float  # the bonus of its first token
-    after_last_phrase: float
-    once_begun: float
+class MemoryUse(TypedDict):
+    """An entry of the memory that matched, ready for JSON."""
+
+    source: str
+    translation: str
+    similarity: float
+    used: bool
 
 
 @dataclass(frozen=True)
 class Guide:
-    translate: Callable[[Sequence[str], Hints], Outputs]
-    subwords: Subwords
-    n_best: int
+    graph: TextGraph
+    config: SearchConfig
+    seed: tf.Tensor
     glossary: Glossary | None
     memory: TranslationMemory | None
 
-    def __call__(self, texts: Sequence[str]) -> Outputs:
-        """An exact match, of a whole text or of a sentence, is used as it is."""
+    def __call__(self, texts: Sequence[str]) -> tuple[Outputs, list[list[MemoryUse]]]:
+        """Also gives the memory's entries that matched each text."""
+        parts = self._parts(texts)
+        sentences = [sentence for each in parts for sentence in each]
+        exact = {row: match for row, each in enumerate(sentences) if (match := self._exact(each))}
+        rows = [row for row, each in enumerate(sentences) if each.strip() and row not in exact]
+        sources = [sentences[row] for row in rows]
+
+        own = self.graph.run(self.config, self.seed, sources)
+        unaided = own.translations[:, 0].tolist()
+        if self.glossary:
+            self._put_in_terms(sources, own.translations, self.glossary)
+        near = self._use_near_matches(sources, unaided, own.translations)
+
+        outputs = self._verbatim(sentences)
+        for column, values in zip(outputs, own, strict=True):
+            column[rows] = values
+        uses = {rows[index]: use for index, use in near.items()}
+        for row, match in exact.items():
+            outputs.translations[row] = match.translation
+            uses[row] = _use_of(match, used=True)
+
+        *starts, _ = bounds = [0, *accumulate(map(len, parts))]
+        by_text = map(range, starts, bounds[1:])
+        return (
+            Outputs(*(np.add.reduceat(column, starts) for column in outputs)),
+            [[uses[row] for row in each if row in uses] for each in by_text],
+        )
+
+    def _parts(self, texts: Sequence[str]) -> list[list[str]]:
+        """Each text's sentences, unless the memory or the model takes it whole."""
+        purpose = self.graph.card.purpose
+        if purpose and purpose.whole_texts:
+            return [[text] for text in texts]
         split = segments.sentences(tf.constant(texts, tf.string)).to_list()
-        parts = [
-            [text] if self._exact(text) else [piece.decode() for piece in pieces]
+        return [
+            [text] if self._exact(text) or not pieces else [piece.decode() for piece in pieces]
             for text, pieces in zip(texts, split, strict=True)
         ]
-        sentences = [sentence for each in parts for sentence in each]
-        outputs = self._verbatim([self._exact(sentence) or sentence for sentence in sentences])
-        rows = [i for i, each in enumerate(sentences) if each.strip() and not self._exact(each)]
-        _assign(outputs, rows, self._with_terms([sentences[row] for row in rows]))
-        return _join(outputs, parts)
 
-    def _with_terms(self, sentences: list[str]) -> Outputs:
-        """If a term goes missing, the model is shown its translation in the source. If it goes
-        missing again, the sentence is translated around its terms."""
-        outputs = self._hinted(sentences, [self._phrases(each, _TERM) for each in sentences])
-
-        def failed() -> list[int]:
-            pairs = zip(sentences, outputs.translations[:, 0], strict=True)
-            return [row for row, pair in enumerate(pairs) if self._missing(*pair)]
-
-        if rows := failed():
-            shown = [
-                "".join(
-                    _around(
-                        sentences[row], self._missing(sentences[row], outputs.translations[row, 0])
-                    )
-                )
-                for row in rows
-            ]
-            phrases = [self._phrases(sentences[row], _COPIED_TERM) for row in rows]
-            _assign(outputs, rows, self._hinted(shown, phrases))
-        if rows := failed():
-            parts = [_around(sentences[row], self._terms(sentences[row])) for row in rows]
-            pieces = [piece for each in parts for piece in each]
-            between = np.flatnonzero([i % 2 == 0 for each in parts for i in range(len(each))])
-            sources = [pieces[index] for index in between]
-            new = self._hinted(sources, [[]] * len(sources))
-            fitted = fit_into_sentence(tf.constant(new.translations), tf.constant(sources))
-            _assign(
-                whole := self._verbatim(pieces), between, new._replace(translations=decoded(fitted))
-            )
-            _assign(outputs, rows, _join(whole, parts))
-        return outputs
-
-    def _exact(self, source: str) -> str | None:
+    def _exact(self, source: str) -> Match | None:
         return self.memory.exact(source) if self.memory else None
 
-    def _terms(self, source: str) -> list[Term]:
-        return self.glossary.find(source) if self.glossary else []
+    def _use_near_matches(
+        self, sources: list[str], unaided: list[str], translations: np.ndarray
+    ) -> dict[int, MemoryUse]:
+        """Rewords each sentence's best candidate in place. The others stay the model's."""
+        matches = {
+            row: NearMatch(source, match)
+            for row, source in enumerate(sources)
+            if self.memory and (match := self.memory.near(source))
+        }
+        probes = dict.fromkeys(probe for near in matches.values() for probe in near.probes())
+        translated = dict(zip(probes, self._best(list(probes)), strict=True))
+        uses = {}
+        for row, near in matches.items():
+            uses[row] = _use_of(near.match, used=False)
+            best = translations[row, 0]
+            # The stored translation may bring the glossary's terms by itself.
+            for draft in dict.fromkeys([best, unaided[row]]):
+                reworded = near.reworded(draft, translated)
+                if reworded and not self._adds_problem(sources[row], best, reworded):
+                    translations[row, 0], uses[row] = reworded, _use_of(near.match, used=True)
+                    break
+        return uses
 
-    def _missing(self, source: str, translation: str) -> list[Term]:
-        return self.glossary.missing(source, translation) if self.glossary else []
+    def _adds_problem(self, source: str, draft: str, edited: str) -> bool:
+        before, after = (
+            find_problems(source, text, self.graph.card.languages, self.glossary)
+            for text in (draft, edited)
+        )
+        return any(set(new) - set(old) for old, new in zip(before, after, strict=True))
 
-    def _phrases(self, source: str, strength: float) -> list[_Phrase]:
-        terms = dict.fromkeys(term.targets[0] for term in self._terms(source))
-        phrases = [_Phrase(term, strength, 0, _REST_OF_TERM) for term in terms]
-        if self.memory and (match := self.memory.near(source)):
-            alone, next_one = (match.similarity * each for each in (_MEMORY_WORD, _MEMORY_SEQUENCE))
-            phrases += [_Phrase(word, alone, next_one, next_one) for word in match.words]
-        return phrases
+    def _put_in_terms(
+        self, sources: list[str], translations: np.ndarray, glossary: Glossary
+    ) -> None:
+        """Edits each candidate that lacks a term, in place."""
+        lacking = [
+            (place, MissingTerm(sources[place[0]], term, glossary))
+            for place, draft in np.ndenumerate(translations)
+            for term in glossary.missing(sources[place[0]], draft)[:_MOST_TERMS_IN_A_SENTENCE]
+        ]
+        probes = dict.fromkeys(probe for _, missing in lacking for probe in missing.probes)
+        translated = dict(zip(probes, self._favouring(list(probes)), strict=True))
+        for place, missing in lacking:
+            translations[place] = missing.put_into(translations[place], translated)
 
-    def _hinted(self, sources: Sequence[str], phrases: Sequence[Sequence[_Phrase]]) -> Outputs:
-        texts = tf.constant([phrase.text for each in phrases for phrase in each], tf.string)
-        spellings = iter(self.subwords.encode_target(texts).to_list() if len(texts) else [])
-        rows = []
-        for each in phrases:
-            row: list[tuple[int, float, float, int]] = []
-            rows.append(row)
-            for phrase in each:
-                end = len(row) + len(tokens := next(spellings)) - 1
-                row += [
-                    (token, phrase.anywhere, phrase.after_last_phrase, end) for token in tokens[:1]
-                ]
-                row += [(token, 0, phrase.once_begun, end) for token in tokens[1:]]
-        table = np.zeros((4, len(rows), max(map(len, rows), default=0) + 1), "float32")
-        for index, row in enumerate(rows):
-            table[:, index, : len(row)] = np.transpose(row)
-        hints = Hints(table[0].astype("int32"), table[1], table[2], table[3].astype("int32"))
-        return self.translate(sources, hints)
+    def _favouring(self, probes: list[Probe]) -> list[str]:
+        if not probes:
+            return []
+        sources, phrases = zip(*probes, strict=True)
+        tokens = self.graph.subwords.encode_target(tf.constant(phrases, tf.string)).to_list()
+        return self._best(sources, phrase_hints(tokens, _START_OF_TERM, _REST_OF_TERM))
+
+    def _best(self, texts: Sequence[str], *hints: Hints) -> list[str]:
+        if not texts:
+            return []
+        # These translations are compared with each other, so chance must play no part.
+        config = self.config.greedy() if self.config.sample else self.config
+        return self.graph.run(config, self.seed, texts, *hints).translations[:, 0].tolist()
 
     def _verbatim(self, texts: Sequence[str]) -> Outputs:
-        translations = np.array(texts, object)[:, None].repeat(self.n_best, axis=1)
-        return Outputs(translations, *np.zeros((3, *translations.shape)))
+        translations = np.array(texts, object)[:, None].repeat(self.config.n_best, axis=1)
+        return Outputs(translations, *np.zeros((len(Outputs._fields) - 1, *translations.shape)))
 
 
-def _around(source: str, terms: Sequence[Term]) -> list[str]:
-    """The text before each term and the term's translation, by turns, and then the rest."""
-    parts, position = [], 0
-    for start, end, (target, *_) in terms:
-        opens = (
-            source[start].isupper() and not source[:start].strip() and target.split()[0].islower()
-        )
-        parts += [source[position:start], target[0].upper() + target[1:] if opens else target]
-        position = end
-    return [*parts, source[position:]]
-
-
-def _assign(outputs: Outputs, rows: Sequence[int] | np.ndarray, new: Outputs) -> None:
-    for column, values in zip(outputs, new, strict=True):
-        column[rows] = values
-
-
-def _join(outputs: Outputs, parts: Sequence[Sequence[str]]) -> Outputs:
-    starts = [0, *accumulate(map(len, parts[:-1]))]
-    return Outputs(*(np.add.reduceat(column, starts) for column in outputs))
+def _use_of(match: Match, used: bool) -> MemoryUse:
+    source, translation, similarity = match
+    return MemoryUse(source=source, translation=translation, similarity=similarity, used=used)

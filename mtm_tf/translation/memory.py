@@ -1,54 +1,65 @@
 """A translation memory: sentences that people have translated before."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import regex
 from rapidfuzz import fuzz, process
 
-from mtm_tf.checks.quantities import quantities_of
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.lines import tidy
 from mtm_tf.formats.pairs import Pair, read_pairs
 from mtm_tf.languages import Languages
+from mtm_tf.translation.memory_index import MemoryIndex
 
-_LEAST_SIMILARITY = 70
+LEAST_SIMILARITY = 70
+_CANDIDATES = 200
+# Comparing two texts takes quadratic time, and nothing longer is a sentence.
+_LONGEST_NEAR_MATCH = 2000
+_NUMBER = re.compile(r"\d+")
 
 
-class NearMatch(NamedTuple):
-    words: list[str]  # of its translation, without any number or unit
-    similarity: float  # from 0 to 1
+class Match(NamedTuple):
+    source: str
+    translation: str
+    similarity: float  # of the two sources, up to 1
 
 
 class TranslationMemory:
-    """Of two translations of one source, the later counts."""
+    """Of two translations of one source, the later counts. Sources must be tidied."""
 
-    def __init__(self, pairs: Iterable[Pair], languages: Languages) -> None:
-        self._quantities = quantities_of(languages)
-        self._exact = dict(pair for pair in pairs if all(pair))
-        self._targets = list(self._exact.values())
-        self._sources = list(map(_comparable, self._exact))
+    def __init__(self, pairs: Iterable[Pair]) -> None:
+        self._translations = dict(pair for pair in pairs if all(pair))
+        self._sources = list(self._translations)
+        self._index = MemoryIndex(map(comparable, self._sources))
 
     @classmethod
     def read(cls, path: str | Path, languages: Languages) -> Self:
-        if not (memory := cls(read_pairs(path, languages), languages))._exact:
+        if not (memory := cls(read_pairs(path, languages)))._sources:
             raise MtmError(f"{path} has no translated pairs.")
         return memory
 
-    def exact(self, source: str) -> str | None:
-        return self._exact.get(tidy(source))
+    def exact(self, source: str) -> Match | None:
+        translation = self._translations.get(source := tidy(source))
+        return Match(source, translation, 1.0) if translation else None
 
-    def near(self, source: str) -> NearMatch | None:
+    def near(self, source: str) -> Match | None:
+        """The entry whose source is most alike; of equals, the later."""
+        if not 0 < len(source := tidy(source)) <= _LONGEST_NEAR_MATCH:
+            return None
+        wanted = comparable(source)
+        rows = self._index.candidates(wanted, _CANDIDATES)
+        candidates = [self._sources[row] for row in reversed(rows.tolist())]
         found = process.extractOne(
-            _comparable(source), self._sources, scorer=fuzz.ratio, score_cutoff=_LEAST_SIMILARITY
+            wanted, map(comparable, candidates), scorer=fuzz.ratio, score_cutoff=LEAST_SIMILARITY
         )
         if found is None:
             return None
-        _, similarity, index = found
-        return NearMatch(self._quantities.remove(self._targets[index]).split(), similarity / 100)
+        stored = candidates[found[2]]
+        return Match(stored, self._translations[stored], fuzz.ratio(source, stored) / 100)
 
 
-def _comparable(source: str) -> str:
-    """Sentences that differ only in their numbers are as near as can be."""
-    return regex.sub(r"\pN+", "0", tidy(source).casefold())
+def comparable(source: str) -> str:
+    """Sentences that differ only in their numbers or their case are as near as can be."""
+    return _NUMBER.sub("0", source.casefold())

@@ -1,8 +1,8 @@
 """Text in, text out."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -34,7 +34,7 @@ from mtm_tf.text.subwords import MOST_PAIRS_TO_LEARN_FROM, Subwords
 from mtm_tf.training.likelihood import LikelihoodTrainer
 from mtm_tf.translation.engines import CTRANSLATE2, INT8, TENSORFLOW, Engine, check_engine
 from mtm_tf.translation.graph import TextGraph
-from mtm_tf.translation.guidance import Guide
+from mtm_tf.translation.guidance import Guide, MemoryUse
 from mtm_tf.translation.memory import TranslationMemory
 from mtm_tf.translation.outputs import Outputs
 
@@ -48,10 +48,17 @@ class Candidate(NamedTuple):
     score: float
 
 
-class CheckedTranslation(NamedTuple):
+@dataclass(frozen=True)
+class CheckedTranslation:
+    """It unpacks as `candidates, confidence, problems`."""
+
     candidates: list[Candidate]  # best first
     confidence: float  # the geometric mean of the best one's token probabilities
     problems: Problems
+    memory: list[MemoryUse]  # the entries that matched the text or its sentences
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.candidates, self.confidence, self.problems))
 
 
 @serializable
@@ -203,14 +210,14 @@ class Translator(LikelihoodTrainer):
 
         For a text of several sentences, the i-th candidate joins the i-th of each sentence.
         """
-        return (_candidates(row) for _, row in self._outputs(texts, options))
+        return (_candidates(row) for _, row, _ in self._outputs(texts, options))
 
     def checked(self, texts: Iterable[str], **options: Any) -> Iterator[CheckedTranslation]:
         """Like `candidates`, with the numbers and terms that the best one lost or gained."""
-        for text, row in self._outputs(texts, options):
+        for text, row, memory in self._outputs(texts, options):
             confidence = math.exp(row.log_probs[0] / max(row.tokens[0], 1))
             problems = find_problems(text, row.translations[0], self.card.languages, self.glossary)
-            yield CheckedTranslation(_candidates(row), confidence, problems)
+            yield CheckedTranslation(_candidates(row), confidence, problems, memory)
 
     def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
         """The best translation of each string, `[B]`, as graph operations."""
@@ -270,16 +277,18 @@ class Translator(LikelihoodTrainer):
 
     def _outputs(
         self, texts: Iterable[str], options: dict[str, Any]
-    ) -> Iterator[tuple[str, Outputs]]:
+    ) -> Iterator[tuple[str, Outputs, list[MemoryUse]]]:
         config = self.card.search.replace(**options)
         guided = bool(self.glossary or self.memory)
         if self.graph.engine:
             check_engine(CTRANSLATE2, self.card.model, config, guided)
         for index, chunk in enumerate(chunks(checked_texts(texts), CHUNK_TEXTS)):
-            run: Callable = partial(self.graph.run, config, tf.constant([config.seed, index]))
+            seed = tf.constant([config.seed, index])
             if guided:
-                run = Guide(run, self.subwords, config.n_best, self.glossary, self.memory)
-            yield from zip(chunk, map(Outputs, *run(chunk)), strict=True)
+                outputs, uses = Guide(self.graph, config, seed, self.glossary, self.memory)(chunk)
+            else:
+                outputs, uses = self.graph.run(config, seed, chunk), [[] for _ in chunk]
+            yield from zip(chunk, map(Outputs, *outputs), uses, strict=True)
 
 
 def _candidates(row: Outputs) -> list[Candidate]:
