@@ -18,7 +18,8 @@ _LETTER = rf"[[\pL\pN_]--{_UNSPACED}--{_KATAKANA}]"
 # Accents, and invisible characters such as the soft hyphen.
 _MARK = r"[\pM\p{Cf}]"
 _WORD = rf"{_LETTER}(?:{_LETTER}|{_MARK}|(?<=\d)[.,](?=\d))*+|{_KATAKANA}++|{_UNSPACED}{_MARK}*+"
-_SYMBOL = r"\++|[^\p{Z}\p{Cf}]\pM*+"
+# Normalising an endless run of accents would take quadratic time.
+_SYMBOL = r"\++|[^\p{Z}\p{Cf}]\pM{0,8}"
 WORD_OR_SYMBOL = regex.compile(f"(?P<word>{_WORD})|{_SYMBOL}", regex.V1)
 
 _ONE_SPELLING = str.maketrans("−‐‑–’", "----'")

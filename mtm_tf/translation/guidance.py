@@ -19,7 +19,7 @@ from mtm_tf.search.hints import Hints, phrase_hints
 from mtm_tf.text import segments
 from mtm_tf.translation.graph import TextGraph
 from mtm_tf.translation.memory import Match, TranslationMemory
-from mtm_tf.translation.missing_terms import MissingTerm, Probe
+from mtm_tf.translation.missing_terms import MissingTerm, Probe, with_terms
 from mtm_tf.translation.near_matches import NearMatch
 from mtm_tf.translation.outputs import Outputs
 
@@ -123,15 +123,19 @@ class Guide:
         self, sources: list[str], translations: np.ndarray, glossary: Glossary
     ) -> None:
         """Edits each candidate that lacks a term, in place."""
-        lacking = [
-            (place, MissingTerm(sources[place[0]], term, glossary))
-            for place, draft in np.ndenumerate(translations)
-            for term in glossary.missing(sources[place[0]], draft)[:_MOST_TERMS_IN_A_SENTENCE]
-        ]
-        probes = dict.fromkeys(probe for _, missing in lacking for probe in missing.probes)
+        lacking = {
+            (row, rank): [
+                MissingTerm(sources[row], term, glossary)
+                for term in glossary.missing(sources[row], draft)[:_MOST_TERMS_IN_A_SENTENCE]
+            ]
+            for (row, rank), draft in np.ndenumerate(translations)
+        }
+        terms = [term for each in lacking.values() for term in each]
+        probes = dict.fromkeys(probe for term in terms for probe in term.probes)
         translated = dict(zip(probes, self._favouring(list(probes)), strict=True))
-        for place, missing in lacking:
-            translations[place] = missing.put_into(translations[place], translated)
+        for place, missing in lacking.items():
+            if missing:
+                translations[place] = with_terms(translations[place], missing, translated)
 
     def _favouring(self, probes: list[Probe]) -> list[str]:
         if not probes:
