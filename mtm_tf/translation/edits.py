@@ -50,9 +50,9 @@ class Wording:
         for old, new in edits:
             before, after = self._space_before(old.start), self._space_before(old.stop)
             # Beside a word that both have, the other sentence knows the spacing.
-            if new.start and self._word(old.start - 1) == other._word(new.start - 1):
+            if new.start and self.word(old.start - 1) == other.word(new.start - 1):
                 before = other._space_before(new.start)
-            if self._word(old.stop) == other._word(new.stop):
+            if self.word(old.stop) == other.word(new.stop):
                 after = other._space_before(new.stop)
             text = _joined(text, self._written(range(position, old.start)))
             if new:
@@ -62,7 +62,7 @@ class Wording:
         text = _joined(text, self._written(range(position, len(self.words)))).strip()
         return capitalised(text) if opens_with_capital(self.text) else text
 
-    def _word(self, place: int) -> str | None:
+    def word(self, place: int) -> str | None:
         return self.words[place] if 0 <= place < len(self.words) else None
 
     def _written(self, places: range) -> str:

@@ -133,9 +133,9 @@ class Guide:
         terms = [term for each in lacking.values() for term in each]
         probes = dict.fromkeys(probe for term in terms for probe in term.probes)
         translated = dict(zip(probes, self._favouring(list(probes)), strict=True))
-        for place, missing in lacking.items():
+        for (row, rank), missing in lacking.items():
             if missing:
-                translations[place] = with_terms(translations[place], missing, translated)
+                translations[row][rank] = with_terms(translations[row][rank], missing, translated)
 
     def _favouring(self, probes: list[Probe]) -> list[str]:
         if not probes:

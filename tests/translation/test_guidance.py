@@ -72,6 +72,8 @@ def test_a_term_replaces_the_models_own_word(source, draft, answers, result):
     [
         ("Aitak BGBK izan zuen", "Padre había", "Padre había|BGBK|EPOC había"),
         ("Ama Rh- da.", "Es Rh positivo.", "Es.|Rh-|Es Rh positivo."),
+        ("Sukarrik ez.", "Está afebril.", "Está.|Fiebre|Está sin hipertermia."),
+        ("Sukarrik ez.", "Está afebril.", "Está.|Fiebre|Está sin termia."),
         ("Sukarrik ez.", "No tiene.", "No tiene.|No|Hipertermia tiene."),
         ("Mahaia kalean.", "Cha en la calle.", "Cha en la.|esa|escritor es escritor"),
         ("Ezkerreko bularra", "Seno izquierdo", "Seno|Izquierdo|Seno izquierda"),
