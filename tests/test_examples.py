@@ -28,7 +28,7 @@ from tests.rewards.test_service import server  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
 GUIDES = "adapting", "classifying", "domain", "training", "translating", "checking", "serving"
-PAGES = ["README.md", *(f"docs/{name}.md" for name in (*GUIDES, "pretrained", "keras"))]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in (*GUIDES, "pretrained", "keras", "guidance"))]
 STAND_INS = {
     "hf://google/flan-t5-small": "runs/de-en",
     "hf://Helsinki-NLP/opus-mt-eu-es": "runs/eu-es",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from mtm_tf.languages import Language
-from mtm_tf.text.links import LINK
+from mtm_tf.text.links import links_in
 
 # These scripts put no spaces between words, so a term may start at any character.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
@@ -43,7 +43,7 @@ class Word(NamedTuple):
 def words_of(text: str) -> Iterator[Word]:
     """A link is one word, so no term is found inside it."""
     position = 0
-    for link in re.finditer(LINK, text, flags=re.ASCII):
+    for link in links_in(text):
         yield from _words_between(text, position, link.start())
         yield Word(*link.span(), link[0])
         position = link.end()

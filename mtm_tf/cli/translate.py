@@ -61,5 +61,5 @@ def run(arguments: Namespace) -> None:
 def _as_json(source: str, result: "CheckedTranslation") -> str:
     best, *others = ({"translation": text, "score": score} for text, score in result.candidates)
     fields = {"source": source, **best, "confidence": result.confidence}
-    fields |= {**result.problems.as_json(), "alternatives": others}
+    fields |= {**result.problems.as_json(), "memory": result.memory, "alternatives": others}
     return json.dumps(fields, ensure_ascii=False)

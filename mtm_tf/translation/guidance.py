@@ -80,7 +80,9 @@ class Guide:
         purpose = self.graph.card.purpose
         if purpose and purpose.whole_texts:
             return [[text] for text in texts]
-        split = segments.sentences(tf.constant(texts, tf.string)).to_list()
+        split = segments.sentences(
+            tf.constant(texts, tf.string), self.graph.card.source_lang
+        ).to_list()
         return [
             [text] if self._exact(text) or not pieces else [piece.decode() for piece in pieces]
             for text, pieces in zip(texts, split, strict=True)
@@ -117,7 +119,7 @@ class Guide:
             find_problems(source, text, self.graph.card.languages, self.glossary)
             for text in (draft, edited)
         )
-        return any(set(new) - set(old) for old, new in zip(before, after, strict=True))
+        return any(set(words) - set(before.words_of(kind)) for kind, words in after)
 
     def _put_in_terms(
         self, sources: list[str], translations: np.ndarray, glossary: Glossary

@@ -213,10 +213,11 @@ class Translator(LikelihoodTrainer):
         return (_candidates(row) for _, row, _ in self._outputs(texts, options))
 
     def checked(self, texts: Iterable[str], **options: Any) -> Iterator[CheckedTranslation]:
-        """Like `candidates`, with the numbers and terms that the best one lost or gained."""
+        """Like `candidates`, with what the best one lost, gained or changed."""
         for text, row, memory in self._outputs(texts, options):
             confidence = math.exp(row.log_probs[0] / max(row.tokens[0], 1))
-            problems = find_problems(text, row.translations[0], self.card.languages, self.glossary)
+            best, forced = row.translations[0], row.forced[0] > 0
+            problems = find_problems(text, best, self.card.languages, self.glossary, forced)
             yield CheckedTranslation(_candidates(row), confidence, problems, memory)
 
     def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
