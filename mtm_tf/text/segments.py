@@ -28,6 +28,10 @@ def sentences(texts: tf.Tensor, language: str = "") -> tf.RaggedTensor:
     """Each text's sentences and what is between them: white space, tags, links and emoji."""
     spans = Parts(_cut_out(texts, f"{TAG}|{PLACEHOLDER}"), CUT)
     texts = spans.joined(tf.strings.regex_replace(spans.inner, " ", BOUND_SPACE))
+    # A link that stands between two sentences belongs to neither.
+    texts = tf.strings.regex_replace(
+        texts, rf"([.!?…])((?: +(?:{LINK}))+ +)(\p{{Lu}})", rf"\1{CUT}\2{CUT}\3"
+    )
     texts = rewrite(texts, sentence_ends(language))
     around = f"{TAG}|{LINK}|{EMOJI}"
     texts = tf.strings.regex_replace(texts, f" *{BLOCK_TAG} *", rf"{CUT}\0{CUT}")

@@ -14,14 +14,19 @@ STAND_IN = rf"\b{LETTER}[1-9][0-9]?\b"
 _SPAN, _GLUE = "\x12", "\x13"
 # More than a sentence has. The rest are put in by their place.
 _MOST = 99
+_NOTHING = r"[^\s\S]"
 _OPENING, _CLOSING = r"<[^/][^<]*[^/]>|<[^/]>|\[", r"</.*|\].*"
 
 
 class StandIns:
-    """The spans of N sentences that match `pattern`."""
+    """The spans of N sentences that match `pattern`.
 
-    def __init__(self, sentences: tf.Tensor, pattern: str) -> None:
-        marked = _replace(sentences, f"{pattern}|{STAND_IN}", rf"{_SPAN}\0{_SPAN}")
+    Unless the model `copies` stand-ins, it is shown none: it would take one for a word it knows.
+    """
+
+    def __init__(self, sentences: tf.Tensor, pattern: str, copies: bool = True) -> None:
+        self._stand_in = STAND_IN if copies else _NOTHING
+        marked = _replace(sentences, f"{pattern}|{self._stand_in}", rf"{_SPAN}\0{_SPAN}")
         marked = _replace(marked, rf"\[([^\[\]{_SPAN}]*{_SPAN}{LINK_END})", rf"{_SPAN}[{_SPAN}\1")
         parts = Parts(marked, _SPAN)
         self._sentences, self._rows = sentences, parts.rows
@@ -31,7 +36,7 @@ class StandIns:
         self._is_emoji = tf.strings.regex_full_match(parts.inner, EMOJI)
         self._shares = parts.shares_before()
         self._spans = _glued(parts)
-        names = tf.where(self._numbers < _MOST, _names(self._numbers), "")
+        names = tf.where(self._numbers < _MOST * copies, _names(self._numbers), "")
         shown = _spaced(parts.joined(_SPAN + names + _SPAN))
         self._has_words = holds(parts.joined(tf.zeros_like(names)), r"\pL")
         self.shown = tf.where(self._has_words, shown, "")
@@ -58,7 +63,7 @@ class StandIns:
             )
         )
 
-        written = Parts(_replace(texts, STAND_IN, rf"{_SPAN}\0{_SPAN}"), _SPAN)
+        written = Parts(_replace(texts, self._stand_in, rf"{_SPAN}\0{_SPAN}"), _SPAN)
         number = tf.strings.to_number(_replace(written.inner, LETTER, ""), tf.int64) - 1
         first = tf.gather(tf.cumsum(counts, exclusive=True), written.rows)
         is_known = number < tf.gather(counts, written.rows)
@@ -96,6 +101,7 @@ def _spaced(texts: tf.Tensor) -> tf.Tensor:
     """Sets stand-ins apart from the letters and stand-ins that they touch."""
     texts = _replace(texts, rf"([\pL\pN]|{_SPAN}){_SPAN}({LETTER}[0-9]+{_SPAN})", rf"\1 {_SPAN}\2")
     texts = _replace(texts, rf"([0-9]){_SPAN}([\pL\pN]|{_SPAN})", r"\1 \2")
+    texts = _replace(texts, f" {_SPAN}{_SPAN}([ .,;:!?])", r"\1")
     return _replace(texts, _SPAN, "")
 
 

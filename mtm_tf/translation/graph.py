@@ -122,7 +122,9 @@ class TextGraph:
         self, sentences: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None
     ) -> Outputs:
         """Shows the model only what it can read, and restores the rest in its translations."""
-        stand_ins = StandIns(sentences, f"{SPAN}|{segments.unseen(self.subwords.characters)}")
+        spans = f"{SPAN}|{segments.unseen(self.subwords.characters)}"
+        is_pretrained = self.subwords.vocabulary.numbering is not None
+        stand_ins = StandIns(sentences, spans, copies=is_pretrained)
         shouted = in_capitals(stand_ins.shown)
         cased = in_ordinary_case(tf.where(shouted, stand_ins.shown, ""), self.subwords)
         outputs = self._plain_outputs(
