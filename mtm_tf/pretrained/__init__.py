@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from mtm_tf.errors import MtmError
+from mtm_tf.languages import Languages
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.pretrained.marian import open_marian
 from mtm_tf.pretrained.t5 import open_t5
@@ -21,7 +22,7 @@ def open_model(
     if checkpoint is None:
         own = KerasFile.open(location) if is_keras_file(location) else ModelFolder.open(location)
         source, target = own.card.languages
-        if (source_lang or source, target_lang or target) != (source, target):
+        if not own.card.languages.serves(Languages(source_lang or source, target_lang or target)):
             raise MtmError(f"{location} translates only from {source} to {target}.")
         return own
     family = checkpoint.config["model_type"]

@@ -1,5 +1,6 @@
 """Marian models, such as OPUS-MT's."""
 
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mtm_tf.config.schema import TransformerConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.files import read_json
+from mtm_tf.languages.codes import closeness
 from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedCheckpoint, activation, rename
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.storage.tensors import Weights
@@ -48,11 +50,22 @@ def open_marian(
     )
 
 
+def _tag_for(target_lang: str | None, tags: Collection[str]) -> str | None:
+    """`spa` for `es`. Of several that fit, such as cmn_Hans and cmn_Hant for zh, none."""
+    if target_lang is None or target_lang in tags:
+        return target_lang
+    for fit in 2, 1:
+        if fitting := [tag for tag in tags if closeness(tag, target_lang) == fit]:
+            return fitting[0] if len(fitting) == 1 else None
+    return None
+
+
 def _numbering(checkpoint: Checkpoint, target_lang: str | None) -> Numbering:
     """Ids come from vocab.json. A model of several target languages has a tag for each."""
     ids: dict[str, int] = read_json(checkpoint.folder / "vocab.json")
     tags = {piece[2:-2]: ids[piece] for piece in ids if piece[:2] + piece[-2:] == ">><<"}
-    if tags and target_lang not in tags:
+    tag = _tag_for(target_lang, tags)
+    if tags and tag is None:
         raise MtmError(f"{checkpoint.name} needs a target_lang among {', '.join(sorted(tags))}.")
     start, end = (checkpoint.config[f"{name}_token_id"] for name in ("decoder_start", "eos"))
     special = {start, end, ids["<unk>"], *tags.values()}
@@ -62,7 +75,7 @@ def _numbering(checkpoint: Checkpoint, target_lang: str | None) -> Numbering:
         start_id=start,
         end_id=end,
         unknown_id=ids["<unk>"],
-        prompt=(tags[target_lang],) if target_lang in tags else (),
+        prompt=(tags[tag],) if tag in tags else (),
     )
 
 

@@ -7,6 +7,7 @@ from sentencepiece import SentencePieceProcessor
 
 from mtm_tf.config.schema import TransformerConfig
 from mtm_tf.errors import MtmError
+from mtm_tf.languages.codes import english_name
 from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedCheckpoint, activation, rename
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.storage.tensors import Weights
@@ -73,9 +74,7 @@ def _config(checkpoint: Checkpoint) -> TransformerConfig:
 
 
 def _english_name(code: str) -> str:
-    from babel import Locale
-
-    if name := Locale("en").languages.get(code.lower()):
+    if name := english_name(code):
         return name
     raise MtmError(f"'{code}' is not a language code such as de or it.")
 

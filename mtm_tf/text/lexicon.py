@@ -26,7 +26,7 @@ class Lexicon(Settings):
     @classmethod
     def read(cls, path: str | Path, languages: Languages | None = None) -> Self:
         lexicon = cls.checked(read_json(Path(path)), path)
-        if languages not in (None, lexicon.languages):
+        if languages and not lexicon.languages.serves(languages):
             raise MtmError(f"{path} is a lexicon for {lexicon.languages}, not {languages}.")
         return lexicon
 
