@@ -28,9 +28,10 @@ setup(
         "matplotlib>=3.9,<4",
         # TensorFlow 2.22 does not import with the later NumPy that Python 3.12 would get.
         "numpy>=2,<2.5",
+        "openpyxl>=3.1,<4",
+        "polib>=1.2,<2",
         "pooch>=1.8,<2",
         "pydantic>=2.12,<3",
-        "python-calamine>=0.12.0,<1",
         "pyyaml>=6,<7",
         "rapidfuzz>=3.9,<5",
         "regex>=2024.4",
@@ -53,7 +54,6 @@ setup(
         "dev": [
             "import-linter>=2.18,<3",
             "mypy>=2.5,<2.6",
-            "openpyxl>=3.1,<4",
             "pytest>=9,<10",
             "pytest-xdist>=3.6,<4",
             "ruff>=0.17,<0.18",

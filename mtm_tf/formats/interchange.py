@@ -1,9 +1,11 @@
-"""Pairs from the files that translators' tools exchange: TMX, XLIFF, TBX and PO."""
+"""Pairs from the XML files that translators' tools exchange: TMX, XLIFF and TBX.
 
-import io
-import re
-from collections.abc import Iterable, Iterator
+translate-toolkit would not do: it reads neither `seg-source` nor TBX 3, and loads a file whole.
+"""
+
+from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -11,128 +13,105 @@ from defusedxml.ElementTree import iterparse
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.archives import open_bytes
+from mtm_tf.formats.inline import local_name, text_of
+from mtm_tf.formats.tbx import usable_terms
+from mtm_tf.formats.xliff import finished_segments
+from mtm_tf.languages import Languages
+from mtm_tf.languages.codes import closeness
 from mtm_tf.limits import NESTING, too_deep
 
-XML_FORMATS = ".tmx", ".xlf", ".xliff", ".tbx"
+XML_FORMATS = ".tmx", ".xlf", ".xliff", ".sdlxliff", ".tbx"
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-# Inline elements that hold the original file's markup, not text.
-_CODES = {"bpt", "ept", "ph", "it", "ut"}
-# XLIFF's states for a target that nobody has stood behind.
-_UNFINISHED = re.compile(r"new|initial|rejected|unreviewed|needs-.*")
-_DISCOURAGED = re.compile(r"deprecated|superseded|notRecommended|obsolete")
 
 
-def read_xml(path: str, source: str, target: str) -> Iterator[tuple[str, str]]:
-    """Entries that lack either language are skipped. No entity is expanded, and no DTD fetched."""
-    declared: tuple[str | None, str | None] = None, None
-    seen: set[str | None] = set()
-    found, depth = False, 0
+class _Version(NamedTuple):
+    """An entry in one language. Only a term base has several texts."""
+
+    language: str
+    texts: list[str]
+
+
+def read_xml(path: str, languages: Languages) -> Iterator[tuple[str, str]]:
+    """Entries that lack either language are skipped."""
+    seen: set[str] = set()
+    found = False
+    for versions, are_terms in _entries(path, languages):
+        seen.update(version.language for version in versions)
+        for pair in _pairs(versions, languages, are_terms):
+            found = True
+            yield pair
+    if not found:
+        has = ", ".join(sorted(filter(None, seen))) or "none"
+        raise MtmError(f"{path} has no finished {languages} pair. Its languages: {has}.")
+
+
+def _pairs(
+    versions: list[_Version], languages: Languages, are_terms: bool
+) -> Iterator[tuple[str, str]]:
+    filled = [version for version in versions if any(map(str.strip, version.texts))]
+    if not (chosen := languages.find_among([version.language for version in filled])):
+        return
+    # In a term base, other regions' terms are further synonyms.
+    spare = [each for index, each in enumerate(filled) if are_terms and index not in chosen]
+    sides = []
+    for index, wanted in zip(chosen, languages, strict=True):
+        regional = (each for each in spare if closeness(each.language, wanted))
+        sides.append([t for each in (filled[index], *regional) for t in each.texts if t.strip()])
+    yield from product(sides[0], sides[1])
+
+
+def _entries(path: str, languages: Languages) -> Iterator[tuple[list[_Version], bool]]:
+    """Each entry's versions, and whether they are terms."""
+    declared = "", ""
+    for event, element in _events(path):
+        tag, attribute = local_name(element), element.attrib.get
+        if event == "start":
+            if source := attribute("source-language") or attribute("srcLang"):
+                declared = source, attribute("target-language") or attribute("trgLang") or ""
+            continue
+        if tag == "tu":
+            yield [_Version(_language(tuv), _segs(tuv)) for tuv in element], False
+        elif tag in ("termEntry", "conceptEntry"):
+            yield [_Version(_language(each), usable_terms(each)) for each in element], True
+        elif tag in ("trans-unit", "segment"):
+            codes = _xliff_languages(element, declared, languages)
+            # An unfinished unit still shows which languages the file has.
+            for texts in list(finished_segments(element)) or [("", "")]:
+                yield [_Version(c, [text]) for c, text in zip(codes, texts, strict=True)], False
+        else:
+            continue
+        element.clear()
+
+
+def _events(path: str) -> Iterator[tuple[str, Element]]:
+    """No entity is expanded, and no DTD fetched."""
+    depth = 0
     try:
         with open_bytes(path) as file:
             for event, element in iterparse(file, ("start", "end")):
-                tag, attribute = _tag(element), element.attrib.get
                 depth += 1 if event == "start" else -1
                 if depth > NESTING:
                     raise too_deep(path)
-                if event == "start":
-                    if first := attribute("source-language") or attribute("srcLang"):
-                        declared = first, attribute("target-language") or attribute("trgLang")
-                    continue
-                if tag == "tu":
-                    sides = _by_language(element, {"tuv"}, "seg")
-                elif tag in ("termEntry", "conceptEntry"):
-                    sides = _by_language(element, {"langSet", "langSec"}, "term")
-                elif tag in ("trans-unit", "segment"):
-                    sides = _xliff_sides(element, declared, source, target)
-                else:
-                    continue
-                seen.update(language for language, _ in sides)
-                sources, targets = (_texts_in(language, sides) for language in (source, target))
-                # A term base lists synonyms. Elsewhere, further versions are other regions'.
-                most = None if tag.endswith("Entry") else 1
-                for pair in product(sources[:most], targets[:most]):
-                    found = True
-                    yield pair
-                element.clear()
+                yield event, element
     except DefusedXmlException:
         raise MtmError(f"{path} declares XML entities, which are not read.") from None
     except (ParseError, LookupError, ValueError) as error:
         raise MtmError(f"{path} is not valid XML: {error}.") from None
-    if not found:
-        has = ", ".join(sorted(filter(None, seen))) or "none"
-        raise MtmError(f"{path} has no finished {source}-{target} pair. Its languages: {has}.")
 
 
-def read_po(path: str, source: str, target: str) -> Iterator[tuple[str, str]]:
-    """Fuzzy and untranslated messages are skipped. A catalogue in `source` is read backwards."""
-    from babel.messages import pofile
-
-    with open_bytes(path) as stored:
-        content = stored.read()
-    try:
-        file = io.BytesIO(content.removeprefix("\N{BOM}".encode()))
-        catalogue = pofile.read_po(file, ignore_obsolete=True, abort_invalid=True)
-    except pofile.PoFileError as error:
-        raise MtmError(f"{path}, line {error.lineno + 1}: not valid PO.") from None
-    except (ValueError, LookupError):
-        raise MtmError(f"{path} is not a PO file in the encoding that it declares.") from None
-    language = catalogue.locale_identifier or target
-    if not (_is(language, target) or _is(language, source)):
-        raise MtmError(f"{path} is a catalogue for {language}, not {source} or {target}.")
-    for message in catalogue:
-        if message.id and not message.fuzzy:
-            # Which further form is a plural's translation depends on the language.
-            first, second = (
-                s if isinstance(s, str) else (s or [""])[0] for s in (message.id, message.string)
-            )
-            if second:
-                yield (first, second) if _is(language, target) else (second, first)
+def _language(element: Element) -> str:
+    return element.get(_XML_LANG) or element.get("lang") or ""
 
 
-def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+def _segs(variant: Element) -> list[str]:
+    return [text_of(child) for child in variant if local_name(child) == "seg"][:1]
 
 
-def _is(code: str | None, language: str) -> bool:
-    """`es-ES` and `es_AR` are `es`."""
-    return bool(re.fullmatch(rf"{re.escape(language)}([-_].*)?", code or "", re.IGNORECASE))
-
-
-def _texts_in(language: str, sides: Iterable[tuple[str | None, str]]) -> list[str]:
-    ranked = sorted(sides, key=lambda side: (side[0] or "").casefold() != language.casefold())
-    return [text for code, text in ranked if _is(code, language) and text.strip()]
-
-
-def _text(element: Element) -> str:
-    inner = (("" if _tag(e) in _CODES else _text(e)) + (e.tail or "") for e in element)
-    return (element.text or "") + "".join(inner)
-
-
-def _by_language(entry: Element, groups: set[str], leaf: str) -> list[tuple[str | None, str]]:
-    def is_discouraged(item: Element) -> bool:
-        return any(_DISCOURAGED.search(e.text or "") for e in item.iter() if _tag(e) == "termNote")
-
-    return [
-        (group.get(_XML_LANG) or group.get("lang"), _text(element))
-        for group in entry
-        if _tag(group) in groups
-        for item in group
-        if not is_discouraged(item)
-        for element in item.iter()
-        if _tag(element) == leaf
-    ]
-
-
-def _xliff_sides(
-    unit: Element, declared: tuple[str | None, str | None], source: str, target: str
-) -> list[tuple[str | None, str]]:
-    parts = {_tag(child): child for child in unit}
-    if not {"source", "target"} <= parts.keys():
-        return []
-    if _UNFINISHED.fullmatch(parts["target"].get("state") or unit.get("state") or ""):
-        return []
-    first = declared[0] or source
-    second = (
-        declared[1] or parts["target"].get(_XML_LANG) or (source if _is(first, target) else target)
-    )
-    return [(first, _text(parts["source"])), (second, _text(parts["target"]))]
+def _xliff_languages(
+    unit: Element, declared: tuple[str, str], wanted: Languages
+) -> tuple[str, str]:
+    """A file need not declare its target."""
+    source = declared[0] or wanted.source
+    own = next((_language(child) for child in unit if local_name(child) == "target"), "")
+    is_backwards = closeness(source, wanted.target) > closeness(source, wanted.source)
+    return source, declared[1] or own or (wanted.source if is_backwards else wanted.target)

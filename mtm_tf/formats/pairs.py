@@ -1,4 +1,4 @@
-"""Parallel text from tables, file pairs, JSON Lines and TensorFlow Datasets."""
+"""Parallel text from any location: a table, a file pair, a translators' file or a data set."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
@@ -6,16 +6,28 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from mtm_tf.errors import MtmError
-from mtm_tf.formats.interchange import XML_FORMATS, read_po, read_xml
-from mtm_tf.formats.lines import read_json_lines, read_lines, require_rereadable, tidy
-from mtm_tf.formats.tables import file_format, read_columns, read_header, read_rows
+from mtm_tf.formats.archives import COMPRESSIONS, file_format, is_gzip
+from mtm_tf.formats.headers import find_sides
+from mtm_tf.formats.interchange import XML_FORMATS, read_xml
+from mtm_tf.formats.lines import (
+    read_json_lines,
+    read_lines,
+    require_rereadable,
+    tidy,
+    whole_characters,
+)
+from mtm_tf.formats.pair_tables import read_pair_table
+from mtm_tf.formats.po import read_po
 from mtm_tf.formats.tfds import read_tfds
+from mtm_tf.formats.workbooks import WORKBOOKS
 from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
 Pair: TypeAlias = tuple[str, str]
 # A location, or the pairs themselves.
 Pairs: TypeAlias = str | Path | Iterable[Pair]
+
+JSON_LINES = ".jsonl", ".ndjson", ".json"
 
 
 def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
@@ -24,13 +36,14 @@ def read_pairs(location: str | Path, languages: Languages) -> Iterator[Pair]:
     if location.startswith("tfds://"):
         return _read_tfds_pairs(location, languages)
     if is_file_pair(location):
+        _refuse_swapped_files(location, languages)
         return read_file_pair(location)
     if (kind := file_format(location)) in (*XML_FORMATS, ".po"):
-        pairs = (read_po if kind == ".po" else read_xml)(location, *languages)
+        pairs = (read_po if kind == ".po" else read_xml)(location, languages)
         return ((tidy(source), tidy(target)) for source, target in pairs)
-    if kind == ".jsonl":
+    if kind in JSON_LINES:
         return _read_json_lines(location, languages)
-    return _read_table(location, languages)
+    return read_pair_table(location, languages)
 
 
 def pairs_in(pairs: Pairs, languages: Languages) -> Iterator[Pair]:
@@ -41,7 +54,8 @@ def pairs_in(pairs: Pairs, languages: Languages) -> Iterator[Pair]:
     for index, pair in enumerate(pairs):
         if not isinstance(pair, tuple | list) or [isinstance(s, str) for s in pair] != [True, True]:
             raise MtmError(f"Pair {index} is not a (source, target) tuple of strings.")
-        yield tidy(pair[0]), tidy(pair[1])
+        source, target = (tidy(whole_characters(side, f"Pair {index}")) for side in pair)
+        yield source, target
 
 
 def write_pairs(path: str | Path | None, pairs: Iterable[Pair], languages: Languages) -> int:
@@ -52,36 +66,29 @@ def write_pairs(path: str | Path | None, pairs: Iterable[Pair], languages: Langu
 
 
 def require_tsv_name(path: str | Path | None) -> None:
-    if path and file_format(path) in (".csv", ".jsonl", ".xlsx", ".po", *XML_FORMATS):
-        raise MtmError(f"Pairs are written tab-separated: name {path} with .tsv.")
+    if not path:
+        return
+    is_packed_otherwise = Path(path).suffix.lower() in COMPRESSIONS and not is_gzip(path)
+    other_formats = ".csv", ".po", *JSON_LINES, *WORKBOOKS, *XML_FORMATS
+    if is_packed_otherwise or file_format(path) in other_formats:
+        raise MtmError(f"Pairs are written tab-separated: name {path} with .tsv or .tsv.gz.")
 
 
 def _names_among(names: Iterable[str], languages: Languages) -> Pair | None:
-    """The names by which a header or a record holds the two sides."""
-    known = {name.casefold(): name for name in names}
-    for source, target in languages, ("source", "target"), ("src", "tgt"):
-        if source.casefold() in known and target.casefold() in known:
-            return known[source.casefold()], known[target.casefold()]
-    return None
-
-
-def _read_table(path: str, languages: Languages) -> Iterator[Pair]:
-    _, first_row = read_header(read_rows(path))
-    if names := _names_among(first_row, languages):
-        yield from ((source, target) for source, target in read_columns(path, names))
-        return
-    for number, row in read_rows(path):
-        if len(row) < 2 or any(row[2:]):
-            raise MtmError(
-                f"{path}, line {number}: expected 2 columns, found {len(row)}. Separate them with "
-                f"tabs (commas or semicolons in a .csv file), or head two columns "
-                f"'{languages.source}' and '{languages.target}' in the first row."
-            )
-        yield row[0], row[1]
+    """The names by which a record holds the two sides."""
+    listed = tuple(names)
+    sides = find_sides(listed, languages)
+    return (listed[sides.source], listed[sides.target]) if sides else None
 
 
 def is_file_pair(location: str) -> bool:
     return location.count(",") == 1 and not Path(location).exists()
+
+
+def _refuse_swapped_files(location: str, languages: Languages) -> None:
+    first, second = location.split(",")
+    if languages.find_among([file_format(first)[1:], file_format(second)[1:]]) == (1, 0):
+        raise MtmError(f"For {languages}, name the source's file first: {second},{first}.")
 
 
 def read_file_pair(location: str) -> Iterator[Pair]:
@@ -101,7 +108,8 @@ def _read_json_lines(path: str, languages: Languages) -> Iterator[Pair]:
                 f"{path}, line {number}: no text under '{languages.source}' and "
                 f"'{languages.target}', or under 'source' and 'target'."
             )
-        yield pair
+        source, target = (whole_characters(side, f"{path}, line {number}") for side in pair)
+        yield source, target
 
 
 def _pair_in(record: Any, languages: Languages) -> Pair | None:

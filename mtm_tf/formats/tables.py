@@ -1,39 +1,43 @@
 """Rows of TSV, CSV and Excel files."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import TypeAlias
 
 from mtm_tf.errors import MtmError
-from mtm_tf.formats.archives import open_bytes, open_zip
+from mtm_tf.formats.archives import file_format
 from mtm_tf.formats.lines import read_lines, require_rereadable, tidy
+from mtm_tf.formats.workbooks import WORKBOOKS, as_shown, read_workbook
+from mtm_tf.languages.codes import closeness, language_named
 
+# A line number and its cells.
+Row: TypeAlias = tuple[int, list[str]]
+
+# A header is among this many rows that are not empty.
+HEADER_ROWS = 20
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_SEPARATOR_LINE = re.compile(r"sep=([^\w\"])\s*", re.IGNORECASE)
 
 
-def file_format(path: str | Path) -> str:
-    """The extension that says what a file holds: `.csv` for `pairs.CSV.gz`."""
-    return Path(str(path).lower().removesuffix(".gz")).suffix
-
-
-def read_rows(path: str | Path) -> Iterator[tuple[int, list[str]]]:
+def read_rows(path: str | Path) -> Iterator[Row]:
     """The line number and tidied cells of each row that is not empty.
 
-    A `.csv` file has commas, semicolons or tabs. Of an `.xlsx` file, the first sheet is read. Any
+    A `.csv` file has commas, semicolons or tabs. Of a workbook, the first sheet is read. Any
     other file has tabs.
     """
     require_rereadable(path)
-    read = {".csv": _read_csv, ".xlsx": _read_xlsx}.get(file_format(path), _read_tsv)
-    for number, row in read(path):
-        if any(cells := [tidy(cell) for cell in row]):
-            yield number, cells
+    if (kind := file_format(path)) in WORKBOOKS:
+        rows = read_workbook(path)
+    else:
+        untidy = _read_csv(path) if kind == ".csv" else _read_tsv(path)
+        rows = ((number, list(map(tidy, row))) for number, row in untidy)
+    yield from ((number, row) for number, row in rows if any(row))
 
 
-def _read_tsv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
+def _read_tsv(path: str | Path) -> Iterator[Row]:
     """Corpora have no quoting, so quotes are text unless a spreadsheet plainly added them: around
     every cell, or around a cell whose own quotes are doubled."""
     opening = [cell for line in islice(read_lines(path), 100) for cell in line.split("\t") if cell]
@@ -46,18 +50,18 @@ def _read_tsv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
     return enumerate((list(map(unquote, line.split("\t"))) for line in read_lines(path)), 1)
 
 
-def _read_csv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
-    def lines() -> Iterator[str]:
-        # The csv module would end a row at a stray CR.
-        return (line.replace("\r", " ") + "\n" for line in read_lines(path))
-
-    def rows_split_by(delimiter: str) -> int:
-        return sum(len(row) > 1 for row in csv.reader(islice(lines(), 100), delimiter=delimiter))
-
+def _read_csv(path: str | Path) -> Iterator[Row]:
+    # The csv module would end a row at a stray CR.
+    lines = (line.replace("\r", " ") + "\n" for line in read_lines(path))
+    opening = list(islice(lines, 100))
     number = 1
     try:
-        # Ties go to the separator that is rarer in running text.
-        reader = csv.reader(lines(), delimiter=max("\t;,", key=rows_split_by), strict=True)
+        # Excel's way to name the separator.
+        if opening and (declared := _SEPARATOR_LINE.fullmatch(opening[0].removesuffix("\n"))):
+            separator, opening[0] = declared[1], "\n"
+        else:
+            separator = _separator_of(opening, path)
+        reader = csv.reader(chain(opening, lines), delimiter=separator, strict=True)
         for row in reader:
             yield number, row
             number = reader.line_num + 1
@@ -65,27 +69,28 @@ def _read_csv(path: str | Path) -> Iterator[tuple[int, list[str]]]:
         raise MtmError(f"{path}, line {number}: broken CSV quoting ({error}).") from None
 
 
-def _read_xlsx(path: str | Path) -> Iterator[tuple[int, list[str]]]:
-    # Late, because most files are not workbooks.
-    from python_calamine import CalamineError, CalamineWorkbook
+def _separator_of(lines: Sequence[str], path: str | Path) -> str:
+    """The one that splits the most rows, leaves the fewest quotes and gives even rows."""
 
-    with open_bytes(path) as stored:
-        file = io.BytesIO(stored.read())
-    try:
-        open_zip(file, path)
-        file.seek(0)
-        sheet = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0, load_merged_cells=False)
-        rows = sheet.to_python(skip_empty_area=False)
-    except (BadZipFile, CalamineError):
+    def fit(separator: str) -> tuple[int, int, bool, bool]:
+        rows = [row for row in csv.reader(lines, delimiter=separator) if len(row) > 1]
+        quotes = sum(cell.count('"') for row in rows for cell in row)
+        widths = set(map(len, rows))
+        return len(rows), -quotes, len(widths) == 1, widths == {2}
+
+    fits = {separator: fit(separator) for separator in "\t;,"}
+    # Ties go to the separator that is rarer in running text.
+    best = max(fits, key=fits.__getitem__)
+    if best == ";" and fits[";"] == fits[","]:
+        number = next(n for n, line in enumerate(lines, 1) if ";" in line)
         raise MtmError(
-            f"{path} is not an Excel workbook, is damaged, or has a cell very far from the rest."
-        ) from None
-    # A workbook stores 3 as 3.0.
-    cells = ([f"{c:.15g}" if isinstance(c, float) else str(c) for c in row] for row in rows)
-    return enumerate(cells, 1)
+            f"{path}, line {number}: both commas and semicolons could separate the columns. "
+            "Add a header, or a first line that says sep=, or sep=;"
+        )
+    return best
 
 
-def read_header(rows: Iterator[tuple[int, list[str]]]) -> tuple[int, list[str]]:
+def read_header(rows: Iterator[Row]) -> Row:
     """Takes the first row with several cells filled. Rows above it are a title or notes."""
     return next(((number, row) for number, row in rows if sum(map(bool, row)) > 1), (1, []))
 
@@ -95,9 +100,8 @@ def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[list[str]]:
     return (cells for _, cells in read_numbered_columns(path, names))
 
 
-def read_numbered_columns(
-    path: str | Path, names: Sequence[str]
-) -> Iterator[tuple[int, list[str]]]:
+def read_numbered_columns(path: str | Path, names: Sequence[str]) -> Iterator[Row]:
+    """A name that is a language also finds a column headed by another spelling of it."""
     rows = read_rows(path)
     number, header = read_header(rows)
     if not header:
@@ -105,13 +109,43 @@ def read_numbered_columns(
             f"{path} has no header with the columns {', '.join(names)}. Separate them with tabs "
             "(commas or semicolons in a .csv file), or put them on a workbook's first sheet."
         )
-    header = [cell.casefold() for cell in header]
-    if missing := [name for name in names if name.casefold() not in header]:
-        raise MtmError(f"{path}, line {number}: the header has no column {', '.join(missing)}.")
-    columns = [header.index(name.casefold()) for name in names]
+    missing = [name for name in names if not _columns_named(name, header)]
+    # Notes above the header may fill several cells too.
+    for header_number, row in chain([(number, header)], islice(rows, HEADER_ROWS)):
+        found = [_columns_named(name, row) for name in names]
+        if not all(found):
+            continue
+        for name, columns in zip(names, found, strict=True):
+            if len(columns) > 1:
+                raise MtmError(f"{path}, line {header_number}: several columns are headed {name}.")
+        yield from cells_under(path, row, rows, [columns[0] for columns in found])
+        return
+    raise MtmError(f"{path}, line {number}: the header has no column {', '.join(missing)}.")
+
+
+def _columns_named(name: str, header: Sequence[str]) -> list[int]:
+    exact = [index for index, cell in enumerate(header) if cell.casefold() == name.casefold()]
+    # Here `id` is never Indonesian.
+    if exact or name == "id" or not language_named(name):
+        return exact
+    codes = (language_named(cell, [name]) for cell in header)
+    return [index for index, code in enumerate(codes) if code and closeness(code, name)]
+
+
+def cells_under(
+    path: str | Path, header: Sequence[str], rows: Iterable[Row], columns: Sequence[int]
+) -> Iterator[Row]:
+    """The given columns of the rows below a header."""
+    is_csv, width = file_format(path) == ".csv", max(columns) + 1
     for number, row in rows:
-        if len(row) <= max(columns) or any(row[len(header) :]):
+        # Files that were joined repeat it.
+        if row == header:
+            continue
+        # An unquoted comma pushes the cells along, though the last may be empty.
+        is_pushed = is_csv and len(row) > len(header) and any(row[width:])
+        if len(row) < width or any(row[len(header) :]) or is_pushed:
+            hint = " Put quotes around a cell that holds the separator." if is_pushed else ""
             raise MtmError(
-                f"{path}, line {number}: expected {len(header)} columns, found {len(row)}."
+                f"{path}, line {number}: expected {len(header)} columns, found {len(row)}.{hint}"
             )
-        yield number, [row[column] for column in columns]
+        yield number, [as_shown(row[column]) for column in columns]

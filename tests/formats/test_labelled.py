@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from mtm_tf import MtmError
@@ -34,3 +35,28 @@ def test_a_missing_label_is_named_by_its_line(tmp_path):
         read_labelled(tmp_path / "a.tsv")
     with pytest.raises(MtmError, match="item 0: the label is missing"):
         read_labelled([("fine", float("nan"))])
+
+
+def test_labels_that_are_codes_stay_apart():
+    labels = ["007", "7", "900000000000207008", "900000000000207009", "1_0", "10", "2e1", "20"]
+    assert [label for _, label in read_labelled([("a", label) for label in labels])] == labels
+
+
+@pytest.mark.parametrize(
+    ("example", "cause"),
+    [
+        ((("a", "b"), "x"), "item 0: the text is a tuple"),
+        (("a", ["x", "y"]), "item 0: the label is a list"),
+        (("a \ud83d", "x"), "item 0: .*half of a character"),
+        (7, "Example 0 is not a"),
+        ({"a", "x"}, "Example 0 is not a"),
+    ],
+)
+def test_what_is_not_text_is_refused(example, cause):
+    with pytest.raises(MtmError, match=cause):
+        read_labelled([example])
+
+
+def test_numpy_values_and_bytes_are_text():
+    examples = [("año".encode(), np.int64(1)), (np.str_("b"), np.bool_(True))]
+    assert read_labelled(examples) == [("año", "1"), ("b", "true")]

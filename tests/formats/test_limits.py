@@ -18,7 +18,7 @@ def pairs(path):
 
 
 def test_an_endless_line_is_refused():
-    with pytest.raises(MtmError, match="line 1: longer than 64 MB"):
+    with pytest.raises(MtmError, match=f"line 1: longer than {LINE_BYTES >> 20} MB"):
         next(read_lines("/dev/zero"))
 
 
