@@ -18,6 +18,7 @@ from mtm_tf.formats.tfds import read_tfds
 
 # Python would read these as numbers, and lose what tells them apart: 007, 1_2, 2E1, a long id.
 _CODE = re.compile(r"0\d[\d.]*|.*_.*|\d+[eE]\d+|\d{16,}")
+_FORMULA_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|REF|VALUE|NUM|NULL)!)")
 
 
 class Example(NamedTuple):
@@ -66,6 +67,8 @@ def read_labelled(source: Examples, columns: Columns = Columns()) -> list[Exampl
             _as_text(cell, role, f"{name}, {place}")
             for cell, role in zip(cells, Example._fields, strict=True)
         )
+        if _FORMULA_ERROR.fullmatch(label):
+            raise MtmError(f"{name}, {place}: the label is a spreadsheet formula's error.")
         if text and label:
             examples.append(Example(text, label_key(label)))
         elif text or label:

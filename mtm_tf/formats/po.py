@@ -26,8 +26,11 @@ def read_po(path: str, languages: Languages) -> Iterator[tuple[str, str]]:
         if not (entry.fuzzy or entry.obsolete)
     ]
     pairs = [pair for pair in messages if all(pair)]
+    if not pairs:
+        raise MtmError(f"{path} has no finished translation.")
     language = catalogue.metadata.get("Language") or catalogue.metadata.get("X-Poedit-Language")
     if not language:
+        _check_original(path, catalogue, languages.source)
         return in_checked_direction(iter(pairs), languages, path, "Give it a Language header.")
 
     as_source, as_target = (closeness(language, wanted) for wanted in languages)

@@ -48,6 +48,7 @@ def test_labels_that_are_codes_stay_apart():
         ((("a", "b"), "x"), "item 0: the text is a tuple"),
         (("a", ["x", "y"]), "item 0: the label is a list"),
         (("a \ud83d", "x"), "item 0: .*half of a character"),
+        (("a", "#N/A"), "item 0: the label is a spreadsheet formula"),
         (7, "Example 0 is not a"),
         ({"a", "x"}, "Example 0 is not a"),
     ],

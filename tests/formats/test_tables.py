@@ -69,7 +69,7 @@ def test_a_table_that_is_plainly_backwards_is_refused(read, header, capsys):
     content = header + "".join(f"{eu}\t{es}\n" for eu, es in TERMS)
     assert read("a.tsv", content) == TERMS
     assert not capsys.readouterr().err
-    with pytest.raises(MtmError, match="it is eu-es, not es-eu. Head its columns"):
+    with pytest.raises(MtmError, match="it is eu-es, not es-eu"):
         read("a.tsv", content, EU_ES.reverse())
 
 
