@@ -49,7 +49,7 @@ def backtranslate(
     config = model.card.search.replace(**{"n_best": 1, **search})
     languages = model.card.languages.reverse()
     monolingual = list(monolingual)
-    sentences = distinct_sentences(monolingual, max_words)
+    sentences = distinct_sentences(monolingual, max_words, model.card.source_lang)
     random.Random(config.seed).shuffle(sentences)
     sentences = sentences[:limit]
 
@@ -88,10 +88,12 @@ def _folder_for_parts(out: Path) -> Iterator[Path]:
     shutil.rmtree(folder)
 
 
-def distinct_sentences(paths: Iterable[str | Path], max_words: int) -> list[str]:
+def distinct_sentences(
+    paths: Iterable[str | Path], max_words: int, language: str = ""
+) -> list[str]:
     found: dict[str, None] = {}
     for lines in _groups_of_lines(paths):
-        for piece in split_sentences(normalise(tf.constant(lines))).values.numpy():
+        for piece in split_sentences(normalise(tf.constant(lines)), language).values.numpy():
             sentence = tidy(piece.decode())
             if sentence.count(" ") < max_words and any(map(str.isalpha, sentence)):
                 found[sentence] = None

@@ -16,7 +16,7 @@ from mtm_tf.formats.dictionary import synonyms
 from mtm_tf.formats.lines import read_lines, tidy
 from mtm_tf.formats.pairs import Pair
 from mtm_tf.formats.tables import read_header, read_numbered_columns, read_rows
-from mtm_tf.languages import Languages
+from mtm_tf.languages import Languages, rules_of
 
 # The format's own constants.
 _FULL_NAME, _PREFERRED = "900000000000003001", "900000000000548007"
@@ -90,7 +90,7 @@ def read_snomed(
             if code == "en" and concept in kinds:
                 names[concept] = relation_key(term)
         wanted = all_synonyms or (kind != _FULL_NAME and description in preferred)
-        if wanted and code == other and concept in concepts and (term := tidy(term)):
+        if wanted and code == rules_of(other).code and concept in concepts and (term := tidy(term)):
             found[concept].append(term if case == _CASE_SENSITIVE else term[0].lower() + term[1:])
     if not found:
         raise MtmError(

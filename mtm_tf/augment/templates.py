@@ -49,14 +49,17 @@ def read_templates(path: str | Path | None, languages: Languages) -> Templates:
 def _packaged_templates(languages: Languages) -> Path:
     path = Path(__file__).with_name("relations.yaml")
     first_template = next(iter(read_yaml(path).values()))[0]
-    if set(languages) != first_template.keys():
+    if {rules_of(code).code for code in languages} != first_template.keys():
         known = " and ".join(first_template)
         raise MtmError(f"The packaged templates are for {known}. Give templates for {languages}.")
     return path
 
 
 def _checked(entry: Any, language: str, place: str) -> str:
-    if not isinstance(entry, dict) or not isinstance(template := entry.get(language), str):
+    sentences = entry if isinstance(entry, dict) else {}
+    if not isinstance(
+        template := sentences.get(language, sentences.get(rules_of(language).code)), str
+    ):
         raise MtmError(f'{place}: each template needs a sentence, in quotes, under "{language}".')
     try:
         slots = {

@@ -13,7 +13,7 @@ from mtm_tf.text.lexicon import Lexicon
 
 
 def has_rules(languages: Languages) -> bool:
-    return languages.source in rules_of(languages.target).rough_translators
+    return rules_of(languages.source).code in rules_of(languages.target).rough_translators
 
 
 def require_rules(languages: Languages) -> None:
@@ -24,5 +24,5 @@ def require_rules(languages: Languages) -> None:
 def backtranslate(sentences: Sequence[str], lexicon: Lexicon, seed: int = 0) -> Iterator[Pair]:
     """Pairs for the direction opposite to the lexicon's, with `sentences` as their targets."""
     require_rules(lexicon.languages)
-    translate = rules_of(lexicon.target_lang).rough_translators[lexicon.source_lang]
+    translate = rules_of(lexicon.target_lang).rough_translators[rules_of(lexicon.source_lang).code]
     return zip(translate(sentences, lexicon.by_stem, seed), sentences, strict=True)

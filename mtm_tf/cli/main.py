@@ -15,6 +15,8 @@ from mtm_tf.cli import (
     train,
     translate,
 )
+from mtm_tf.cli.outputs import texts_read
+from mtm_tf.files import as_private_as
 from mtm_tf.terminal import Parser, command
 
 _VERBS = {
@@ -40,5 +42,5 @@ def main(argv: Sequence[str] | None = None) -> None:
         module.add_arguments(verb)
         verb.set_defaults(run=module.run)
     arguments = parser.parse_args(argv)
-    with command():
+    with command(), as_private_as(texts_read(arguments)):
         arguments.run(arguments)

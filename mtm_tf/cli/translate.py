@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from mtm_tf.checks.glossary import Glossary
 from mtm_tf.checks.problems import review_summary
 from mtm_tf.cli.options import add_engine, add_model_and_search, model_and_search
-from mtm_tf.cli.outputs import refuse_to_overwrite
 from mtm_tf.cli.streams import LineJob, add_streams
 from mtm_tf.errors import MtmError
 from mtm_tf.messages import say
@@ -34,7 +33,6 @@ def run(arguments: Namespace) -> None:
     if search.get("n_best", 1) > 1 and not arguments.json:
         raise MtmError("--n_best needs --json, to keep one output line for each input line.")
     job = LineJob(arguments)
-    refuse_to_overwrite(arguments.output, [arguments.glossary, arguments.memory])
     glossary = arguments.glossary and Glossary.read(arguments.glossary, model.card.languages)
     memory = arguments.memory and TranslationMemory.read(arguments.memory, model.card.languages)
     if notice := model.card.notice():

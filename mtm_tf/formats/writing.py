@@ -8,12 +8,15 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic
-from mtm_tf.formats.archives import is_gzip
+from mtm_tf.formats.archives import COMPRESSIONS, is_gzip
 
 
 def write_lines(path: str | Path | None, lines: Iterable[str]) -> int:
     """Writes UTF-8, plain or gzipped, or standard output for `None`. Gives the line count."""
+    if path and not is_gzip(path) and Path(path).suffix.lower() in COMPRESSIONS:
+        raise MtmError(f"{path} cannot be written. For a compressed file, end its name in .gz.")
     count, has_reader = 0, is_stream(path)
     with (
         open_output(path) as raw,

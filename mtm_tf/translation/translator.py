@@ -23,6 +23,7 @@ from mtm_tf.formats.pairs import Pairs, pairs_in
 from mtm_tf.languages import Languages
 from mtm_tf.layers.component import serializable
 from mtm_tf.layers.tensors import IMPOSSIBLE
+from mtm_tf.limits import check_text_length
 from mtm_tf.models import build_model
 from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.pretrained import open_model
@@ -30,6 +31,7 @@ from mtm_tf.storage import keras_file
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.storage.folder import ModelFolder
 from mtm_tf.storage.source import ModelSource, Snapshot
+from mtm_tf.text.names import sides_without_names
 from mtm_tf.text.subwords import MOST_PAIRS_TO_LEARN_FROM, Subwords
 from mtm_tf.training.likelihood import LikelihoodTrainer
 from mtm_tf.translation.engines import CTRANSLATE2, INT8, TENSORFLOW, Engine, check_engine
@@ -165,7 +167,7 @@ class Translator(LikelihoodTrainer):
         sample = list(islice(pairs_in(pairs, languages), MOST_PAIRS_TO_LEARN_FROM))
         if not any(map(any, sample)):
             raise MtmError("There are no pairs to learn subwords from.")
-        subwords = Subwords.learn((side for pair in sample for side in pair), config.subwords)
+        subwords = Subwords.learn(sides_without_names(sample), config.subwords)
         return cls.untrained(config, subwords, languages)
 
     @classmethod
@@ -284,6 +286,8 @@ class Translator(LikelihoodTrainer):
         if self.graph.engine:
             check_engine(CTRANSLATE2, self.card.model, config, guided)
         for index, chunk in enumerate(chunks(checked_texts(texts), CHUNK_TEXTS)):
+            for number, text in enumerate(chunk, index * CHUNK_TEXTS):
+                check_text_length(text, f"Text {number}")
             seed = tf.constant([config.seed, index])
             if guided:
                 outputs, uses = Guide(self.graph, config, seed, self.glossary, self.memory)(chunk)

@@ -10,6 +10,7 @@ from babel.units import format_unit
 
 from mtm_tf.checks.quantities.units import NAMED_BY_BABEL
 from mtm_tf.languages import rules_of
+from mtm_tf.languages.codes import normalise
 from mtm_tf.languages.rules import Language
 
 
@@ -47,7 +48,7 @@ class Conventions:
 @cache
 def conventions_of(code: str) -> Conventions:
     language = rules_of(code)
-    if not (locale := _locale(code) or _locale(language.code)):
+    if not (locale := _locale(normalise(code)) or _locale(language.code)):
         return Conventions(language)
     order = "".join(
         dict.fromkeys(regex.findall("[dmy]", locale.date_formats["short"].pattern.lower()))
