@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 # A pattern and its replacement, which TensorFlow and Python read alike.
 Replacement: TypeAlias = tuple[str, str]
@@ -19,7 +19,7 @@ class NumberWords:
 
     cardinals: Mapping[int, str]
     # They may stand for a number, but need not: articles, ordinals, "both", "twice", "half".
-    loose_numbers: Mapping[float, str]
+    loose_numbers: Mapping[Any, str]
     # By the power of ten. The first form is the one after 2.
     scales: Mapping[int, str]
     # By their names in `checks.quantities.units`.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import regex
 from babel import Locale, UnknownLocaleError
@@ -31,13 +32,13 @@ class Conventions:
             return self.date_order == other.date_order
         return self.decimal == other.decimal
 
-    def unit_names(self, unit: str, length: str = "long") -> list[str]:
+    def unit_names(self, unit: str, length: Literal["long", "short"] = "long") -> list[str]:
         """The name after 1, after 2 and after 5."""
         if not self.locale:
             return []
         counted = (
             format_unit(n, NAMED_BY_BABEL[unit], length, locale=self.locale) for n in (1, 2, 5)
-        )  # type: ignore[arg-type]
+        )
         return [" ".join(regex.sub(r"\pN", "", text).split()) for text in counted]
 
     def month_names(self, width: str) -> list[tuple[int, str]]:

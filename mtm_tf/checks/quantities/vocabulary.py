@@ -38,7 +38,8 @@ def meanings(conventions: Conventions, strict: bool) -> dict[str, str]:
     """
     language, words = conventions.language, conventions.language.number_words
     homonyms = set(words.homonyms.split("|")) if words else set()
-    whole, stems = {}, {}
+    whole: dict[str, str] = {}
+    stems: dict[str, str] = {}
     for form, meaning in [*_named_by_babel(conventions), *(_own_words(words) if words else [])]:
         form, kind = form.lower(), meaning.partition(":")[0]
         if kind in ("number", "unit", "month", "rate") and (form in homonyms or not strict):
