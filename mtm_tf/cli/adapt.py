@@ -8,6 +8,7 @@ import yaml
 from mtm_tf.adaptation.job import Adaptation
 from mtm_tf.cli import options
 from mtm_tf.config.adaptation import AdaptConfig
+from mtm_tf.files import as_private_as
 from mtm_tf.messages import say
 from mtm_tf.objectives import BUILT_IN
 from mtm_tf.pretrained import open_model
@@ -45,6 +46,7 @@ def run(arguments: Namespace) -> None:
     if arguments.dry_run:
         print(yaml.safe_dump(config.model_dump(), sort_keys=False) + job.plan(arguments.max_calls))
         return
-    run_adaptation(job, Path(arguments.out), arguments.max_calls, arguments.cache)
+    with as_private_as([arguments.model]):
+        run_adaptation(job, Path(arguments.out), arguments.max_calls, arguments.cache)
     flags = " ".join(f"--classifier={classifier}" for classifier in arguments.classifier)
     say(f"Use it with: mtm classify --model={arguments.out} {flags}")

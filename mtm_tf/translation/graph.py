@@ -142,9 +142,8 @@ class TextGraph:
         is_beam = config.beam > 1 and not config.sample
         log_probs = scores * tokens**config.length_penalty if is_beam else scores
         sums = (segments.sum_by_text(each, found.layout) for each in (scores, log_probs, tokens))
-        return Outputs(
-            found.translations, *sums, forced=tf.zeros_like(found.translations, tf.float32)
-        )
+        scores, log_probs, tokens = sums
+        return Outputs(found.translations, scores, log_probs, tokens, tf.zeros_like(scores))
 
     def _search_in_batches(
         self,
