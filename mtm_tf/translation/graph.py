@@ -125,11 +125,13 @@ class TextGraph:
         spans = f"{SPAN}|{segments.unseen(self.subwords.characters)}"
         is_pretrained = self.subwords.vocabulary.numbering is not None
         stand_ins = StandIns(sentences, spans, copies=is_pretrained)
-        shouted = in_capitals(stand_ins.shown)
-        cased = in_ordinary_case(tf.where(shouted, stand_ins.shown, ""), self.subwords)
-        outputs = self._plain_outputs(
-            tf.where(shouted, cased, stand_ins.shown), seed, config, hints
-        )
+        shown, shouted = stand_ins.shown, tf.zeros_like(sentences, tf.bool)
+        # A lexicon glosses words in capitals itself.
+        if not self.subwords.vocabulary.lexicon:
+            shouted = in_capitals(shown)
+            cased = in_ordinary_case(tf.where(shouted, shown, ""), self.subwords)
+            shown = tf.where(shouted, cased, shown)
+        outputs = self._plain_outputs(shown, seed, config, hints)
         upper = tf.strings.upper(outputs.translations, "utf-8")
         texts, forced = stand_ins.put_back(tf.where(shouted[:, None], upper, outputs.translations))
         return outputs._replace(translations=texts, forced=forced)
