@@ -93,7 +93,7 @@ def test_a_program_that_waits_gets_each_translation(start, trained_run):
     process = start("translate", f"--model={trained_run}", "--beam=1", "--no-keep_numbers")
     answers = [ask(process, line) for line in ("Mahaia etxean dago.", "", "Mahaia etxean dago.")]
     assert answers == ["La mesa está en la casa.", "", "La mesa está en la casa."]
-    assert (*process.communicate(), process.returncode) == ("", "", 0)
+    assert (*process.communicate(), process.returncode) == ("", "0 of 3 lines need review.\n", 0)
 
 
 def test_so_does_one_that_sends_many_lines_and_then_a_bad_one(start):
@@ -163,7 +163,7 @@ def test_a_hang_up_that_is_ignored_stays_ignored(start):
 def test_a_classifier_may_end_its_own_workers(start):
     process = start(*CLASSIFY)
     assert ask(process, "pool") == "POOL"
-    assert (*process.communicate(), process.returncode) == ("", "", 0)
+    assert (*process.communicate(), process.returncode) == ("", "0 of 3 lines need review.\n", 0)
 
 
 def test_sigterm_in_training_leaves_no_corpus(start, sample, tmp_path):
