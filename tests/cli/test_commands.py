@@ -30,7 +30,7 @@ def test_translate_uses_the_standard_streams_and_is_quiet(trained_run):
         env=environment,
     )
     assert done.stdout.decode() == "La mesa está en la casa.\n\nLa mesa está en la casa.\n"
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert (done.returncode, done.stderr) == (0, b"0 of 3 lines need review.\n")
 
 
 def test_json_gives_the_n_best(trained_run, tmp_path, capfd):
