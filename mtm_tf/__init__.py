@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mtm_tf.evaluation.metrics import evaluate
     from mtm_tf.export.ctranslate import export_ctranslate2
     from mtm_tf.export.savedmodel import export_savedmodel
+    from mtm_tf.formats.paragraphs import paragraphs
     from mtm_tf.rewards.pipeline import classify
     from mtm_tf.training.likelihood import LikelihoodTrainer
     from mtm_tf.training.schedules import WarmupDecay
@@ -46,6 +47,7 @@ __all__ = [
     "layers",
     "models",
     "objectives",
+    "paragraphs",
     "rewards",
     "train",
     "train_classifier",
@@ -72,6 +74,7 @@ __getattr__ = on_first_use(
         "layers": "layers",
         "models": "models",
         "objectives": "objectives",
+        "paragraphs": "formats.paragraphs",
         "rewards": "rewards",
         "train": "workflows.train",
         "train_classifier": "workflows.train_classifier",

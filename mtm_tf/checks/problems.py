@@ -31,6 +31,9 @@ class Problems:
     def __len__(self) -> int:
         return len(self.found)
 
+    def and_also(self, problem: Problem) -> "Problems":
+        return Problems((*self.found, problem))
+
     def words_of(self, kind: str) -> list[str]:
         return [word for problem in self.found if problem.kind == kind for word in problem.words]
 
@@ -64,12 +67,9 @@ def find_problems(
     translation: str,
     languages: Languages | None,
     glossary: Glossary | None = None,
-    forced: bool = False,
 ) -> Problems:
-    """`forced` says that a rule, and not the translator, placed some of the line's words."""
     source, translation = map(_plain, (source, translation))
-    quantities = quantities_of(languages)
-    numbers = quantities.compare(source, translation)
+    numbers = quantities_of(languages).compare(source, translation)
     given, made = spans.spans_in(source), spans.spans_in(translation)
     missing_terms = glossary.missing(source, translation) if glossary else []
     words = {
@@ -83,11 +83,16 @@ def find_problems(
         "misplaced_tag": spans.beyond(spans.out_of_order(made), spans.out_of_order(given)),
         "empty": [source] if source.strip() and not translation.strip() else [],
     }
-    found = [Problem(kind, each) for kind, each in words.items() if each]
-    if forced:
-        in_digits = (each.text for each in quantities.source.find(source) if each.has_digits)
-        found.append(Problem("placed_by_rule", [*given, *in_digits]))
-    return Problems(tuple(found))
+    return Problems(tuple(Problem(kind, each) for kind, each in words.items() if each))
+
+
+def placed_by_rule(source: str, languages: Languages, kept_terms: Iterable[str]) -> Problem:
+    """For a line where a rule, and not the model, placed something. It names the likely words."""
+    source = _plain(source)
+    quantities = quantities_of(languages).source.find(source)
+    in_digits = [each.text for each in quantities if each.has_digits]
+    terms = [term for term in kept_terms if term in source]
+    return Problem("placed_by_rule", [*spans.spans_in(source), *terms, *in_digits])
 
 
 def checks_not_run(languages: Languages) -> list[str]:

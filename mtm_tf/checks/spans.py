@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 import regex
 
-from mtm_tf.text.links import LINK, links_in
+from mtm_tf.text.links import links_in
 from mtm_tf.text.spans import EMOJI, PLACEHOLDER, TAG
 
-SPAN = f"{TAG}|{PLACEHOLDER}|{LINK}|{EMOJI}"
 _MARKUP = regex.compile(f"({TAG}|{PLACEHOLDER})", regex.ASCII)
 _PAIRED_TAG = regex.compile(r"<(/?)([^\s/>]+)(?:[^>]*[^/])?>")
 

@@ -6,8 +6,6 @@ import threading
 import time
 from collections.abc import Iterator
 
-from mtm_tf.formats.lines import read_lines
-
 # A writer that has sent a whole group is sending in bulk. It is given longer for the next group,
 # so that a busy machine does not cut its text into small batches.
 _GROUP_LINES = 64
@@ -17,14 +15,14 @@ _SECONDS_FOR_FIRST_GROUP, _SECONDS_FOR_LATER_GROUP = 0.02, 1.0
 class Arrivals:
     """Starts to read at once, so that the first lines are there when the model has loaded."""
 
-    def __init__(self, path: str | None) -> None:
+    def __init__(self, lines: Iterator[str]) -> None:
         # After the lines comes `None`, or the error that ended the reading.
         self._queue: queue.Queue[str | Exception | None] = queue.Queue(2 * _GROUP_LINES)
         self._has_ended = False
         self._error: Exception | None = None
         # Python would abort at exit if it closed standard input under the waiting thread. While
         # the thread holds on to it, it stays open.
-        threading.Thread(target=self._read, args=(path, sys.stdin), daemon=True).start()
+        threading.Thread(target=self._read, args=(lines, sys.stdin), daemon=True).start()
 
     def bursts(self) -> Iterator[Iterator[str]]:
         """The lines between the writer's pauses. Read each burst to its end before the next."""
@@ -57,9 +55,9 @@ class Arrivals:
                 self._has_ended, self._error = True, item
         return lines
 
-    def _read(self, path: str | None, _standard_input: object) -> None:
+    def _read(self, lines: Iterator[str], _standard_input: object) -> None:
         try:
-            for line in read_lines(path):
+            for line in lines:
                 self._queue.put(line)
         except Exception as error:
             self._queue.put(error)

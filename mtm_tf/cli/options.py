@@ -7,6 +7,7 @@ from mtm_tf.config.schema import SearchConfig
 from mtm_tf.config.settings import merge, parse_assignments, read_yaml
 from mtm_tf.data.held_out import train_and_dev
 from mtm_tf.formats.labelled import Columns, Example
+from mtm_tf.formats.lines import read_lines, tidy
 from mtm_tf.pretrained import open_model
 from mtm_tf.storage.source import ModelSource
 from mtm_tf.translation.engines import ENGINES, TENSORFLOW, check_engine
@@ -68,6 +69,9 @@ def add_model_and_search(parser: ArgumentParser, required: bool = True) -> None:
     group.add_argument(
         "--keep_numbers", action=BooleanOptionalAction, help="redo a sentence that loses one"
     )
+    group.add_argument(
+        "--do_not_translate", metavar="FILE", help="terms that stay as they are, one on each line"
+    )
     group.add_argument("--seed", type=int)
     group.add_argument("--batch_size", type=int, help="sentences searched together")
 
@@ -78,7 +82,10 @@ def add_engine(parser: ArgumentParser) -> None:
 
 def search_flags(arguments: Namespace) -> dict[str, Any]:
     given = vars(arguments)
-    return {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
+    flags = {key: given[key] for key in SearchConfig.model_fields if given.get(key) is not None}
+    if path := flags.get("do_not_translate"):
+        flags["do_not_translate"] = [term for term in map(tidy, read_lines(path)) if term]
+    return flags
 
 
 def model_and_search(arguments: Namespace) -> tuple[ModelSource, dict[str, Any]]:

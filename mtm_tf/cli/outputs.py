@@ -11,7 +11,7 @@ from mtm_tf.formats.writing import is_stream
 # The flags, of any verb, that name users' text.
 _TEXT_FLAGS = (
     *("input", "source", "train", "dev", "english", "parallel"),
-    *("glossary", "memory", "lexicon", "dictionary", "general"),
+    *("glossary", "memory", "do_not_translate", "lexicon", "dictionary", "general"),
     *("concepts", "relations", "terms", "templates"),
 )
 _MODEL_FLAGS = "model", "init", "classifier"

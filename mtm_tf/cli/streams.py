@@ -10,6 +10,7 @@ from mtm_tf.cli.arrivals import Arrivals
 from mtm_tf.cli.outputs import check_output, texts_read
 from mtm_tf.files import as_private_as
 from mtm_tf.formats.lines import read_lines
+from mtm_tf.formats.paragraphs import paragraphs
 from mtm_tf.formats.writing import write_lines
 from mtm_tf.limits import TEXT_CHARACTERS, check_text_length
 from mtm_tf.messages import progress
@@ -32,11 +33,12 @@ class LineJob:
         self._input, self._output = arguments.input, arguments.output
         self._texts_read = texts_read(arguments)
         self._total, self._arrivals = None, None
+        self._unwraps = getattr(arguments, "paragraphs", False)
         source = Path(self._input or "/dev/stdin")
         if source.exists() and not source.is_file() and not source.is_dir():
-            self._arrivals = Arrivals(self._input)
+            self._arrivals = Arrivals(self._lines())
         elif self._input:
-            self._total = sum(1 for _ in self._checked(read_lines(self._input), count(1)))
+            self._total = sum(1 for _ in self._checked(self._lines(), count(1)))
 
     def run(self, title: str, convert: Callable[[Iterable[str]], Iterable[str]]) -> None:
         """Calls `convert` anew after each pause in the input, and after very long lines."""
@@ -54,9 +56,13 @@ class LineJob:
         with as_private_as(self._texts_read):
             write_lines(self._output, results())
 
+    def _lines(self) -> Iterator[str]:
+        lines = read_lines(self._input)
+        yield from paragraphs(lines) if self._unwraps else lines
+
     def _parts(self) -> Iterator[Iterator[str]]:
         numbers = count(1)
-        for burst in self._arrivals.bursts() if self._arrivals else [read_lines(self._input)]:
+        for burst in self._arrivals.bursts() if self._arrivals else [self._lines()]:
             lines = self._checked(burst, numbers)
             for first in lines:
                 yield _until_memory_is_full(chain([first], lines))

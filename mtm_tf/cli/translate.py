@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_and_search(parser)
     add_streams(parser)
+    parser.add_argument(
+        "--paragraphs", action="store_true", help="join wrapped lines, and print one per paragraph"
+    )
     add_engine(parser)
     parser.add_argument("--glossary", metavar="PAIRS", help="terms that the output must use")
     parser.add_argument("--memory", metavar="PAIRS", help="earlier translations to reuse")

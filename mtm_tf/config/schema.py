@@ -1,5 +1,6 @@
 """Every setting of a model, its training and its search. docs/reference.md explains them."""
 
+import operator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -9,6 +10,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    StringConstraints,
     model_validator,
 )
 
@@ -19,6 +21,11 @@ Architecture = Literal["transformer", "gru", "lstm"]
 Scale = Literal["tiny", "cpu", "paper"]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+KeptTerm = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r"^[^{}\t\n]+$")
+]
+# They become one regular expression, whose size is limited.
+_MOST_KEPT_TERMS = 5000
 
 
 class TransformerConfig(Settings):
@@ -110,8 +117,12 @@ class SearchConfig(Settings):
     batch_size: PositiveInt = 64
     max_source_tokens: Annotated[int, Field(ge=8)] = 128
     max_length_ratio: PositiveFloat = 2.0
-    # Stored only when false, so that runs and models which lack it keep their fingerprints.
+    # These are stored only when changed, so that runs and models which lack them keep their
+    # fingerprints.
     keep_numbers: bool = Field(default=True, exclude_if=bool)
+    do_not_translate: Annotated[tuple[KeptTerm, ...], Field(max_length=_MOST_KEPT_TERMS)] = Field(
+        default=(), exclude_if=operator.not_
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

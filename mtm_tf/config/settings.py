@@ -105,7 +105,9 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     for assignment in assignments:
         try:
             key, value = assignment.split("=", 1)
-            values[key] = yaml.safe_load(value)
+            parsed = yaml.safe_load(value)
         except (ValueError, yaml.YAMLError):
             raise MtmError(f"--set takes KEY=VALUE, not '{assignment}'.") from None
+        if values.setdefault(key, parsed) != parsed:
+            raise MtmError(f"--set gives {key} two values.")
     return values

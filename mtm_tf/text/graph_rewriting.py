@@ -1,11 +1,13 @@
 """Runs a `Rewriter`'s rules as graph operations, which a SavedModel can carry."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import tensorflow as tf
 
 from mtm_tf.text.rewriting import LookUp, LowerCase, Replace, Rewriter, marks
+
+_EDGE = "\x15"
 
 
 def rewrite(texts: tf.Tensor, rewriter: Rewriter) -> tf.Tensor:
@@ -24,6 +26,13 @@ def rewrite(texts: tf.Tensor, rewriter: Rewriter) -> tf.Tensor:
 
 def holds(texts: tf.Tensor, pattern: str) -> tf.Tensor:
     return tf.strings.regex_full_match(texts, f"(?s).*(?:{pattern}).*")
+
+
+def outside(texts: tf.Tensor, pattern: str, change: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
+    """Applies `change` to the stretches of text between the matches of `pattern`."""
+    marked = tf.strings.regex_replace(texts, pattern, rf"{_EDGE}\0{_EDGE}")
+    between = Parts(_EDGE + marked + _EDGE, _EDGE)
+    return between.joined(change(between.inner))
 
 
 class Parts:

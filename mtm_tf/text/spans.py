@@ -4,6 +4,8 @@ TensorFlow's regular expressions and the `regex` package read these patterns ali
 is bounded or cannot run over the pattern's own first character, so that time is linear in both.
 """
 
+from mtm_tf.text.links import LINK
+
 # A soft hyphen, a space or joiner of no width, a mark of direction, and a byte order mark.
 INVISIBLE = "[\u00ad\u200b\u2060\u200e\u200f\ufeff]"
 
@@ -32,3 +34,4 @@ PLACEHOLDER = "|".join(
 _PICTURE = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
 _JOINER = "[\ufe0f\u200d\U000e0020-\U000e007f]"
 EMOJI = f"(?:[#*0-9]\ufe0f?\u20e3|{_PICTURE}{_JOINER}*)+"
+SPAN = f"{TAG}|{PLACEHOLDER}|{LINK}|{EMOJI}"

@@ -10,10 +10,13 @@ from mtm_tf.text.graph_rewriting import Parts, holds
 from mtm_tf.text.spans import EMOJI, LINK_END, TAG
 
 LETTER = "X"
-STAND_IN = rf"\b{LETTER}[1-9][0-9]?\b"
+# The vocabularies that we learn have a piece for each of these.
+LEARNED_STAND_INS = [f"{LETTER}{number}" for number in range(1, 10)]
+# More than a sentence has.
+MOST_STAND_INS = 99
+# A model may give one an ending, as in the Basque X1ekin.
+_STAND_IN = rf"\b{LETTER}[1-9][0-9]?"
 _SPAN, _GLUE = "\x12", "\x13"
-# More than a sentence has. The rest are put in by their place.
-_MOST = 99
 _NOTHING = r"[^\s\S]"
 _OPENING, _CLOSING = r"<[^/][^<]*[^/]>|<[^/]>|\[", r"</.*|\].*"
 
@@ -21,12 +24,14 @@ _OPENING, _CLOSING = r"<[^/][^<]*[^/]>|<[^/]>|\[", r"</.*|\].*"
 class StandIns:
     """The spans of N sentences that match `pattern`.
 
-    Unless the model `copies` stand-ins, it is shown none: it would take one for a word it knows.
+    The model is shown at most `most` stand-ins in a sentence, which are all that it knows. It
+    would take any other for a word.
     """
 
-    def __init__(self, sentences: tf.Tensor, pattern: str, copies: bool = True) -> None:
-        self._stand_in = STAND_IN if copies else _NOTHING
-        marked = _replace(sentences, f"{pattern}|{self._stand_in}", rf"{_SPAN}\0{_SPAN}")
+    def __init__(self, sentences: tf.Tensor, pattern: str, most: int = MOST_STAND_INS) -> None:
+        self._stand_in = _STAND_IN if most else _NOTHING
+        # A source's own word may look like a stand-in, and is then a span too.
+        marked = _replace(sentences, rf"{pattern}|{self._stand_in}\w*", rf"{_SPAN}\0{_SPAN}")
         marked = _replace(marked, rf"\[([^\[\]{_SPAN}]*{_SPAN}{LINK_END})", rf"{_SPAN}[{_SPAN}\1")
         parts = Parts(marked, _SPAN)
         self._sentences, self._rows = sentences, parts.rows
@@ -36,7 +41,7 @@ class StandIns:
         self._is_emoji = tf.strings.regex_full_match(parts.inner, EMOJI)
         self._shares = parts.shares_before()
         self._spans = _glued(parts)
-        names = tf.where(self._numbers < _MOST * copies, _names(self._numbers), "")
+        names = tf.where(self._numbers < most, _names(self._numbers), "")
         shown = _spaced(parts.joined(_SPAN + names + _SPAN))
         self._has_words = holds(parts.joined(tf.zeros_like(names)), r"\pL")
         self.shown = tf.where(self._has_words, shown, "")

@@ -13,6 +13,7 @@ import tensorflow_text
 from mtm_tf.config.schema import SubwordConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.text.glosser import Glosser
+from mtm_tf.text.stand_ins import LEARNED_STAND_INS, MOST_STAND_INS
 from mtm_tf.text.vocabulary import Numbering, Vocabulary, text_pieces
 
 MOST_PAIRS_TO_LEARN_FROM = 1_000_000
@@ -72,6 +73,7 @@ class Subwords(tf.Module):
                 character_coverage=config.character_coverage,
                 byte_fallback=True,
                 split_digits=True,
+                user_defined_symbols=LEARNED_STAND_INS,
                 normalizer=normalizer,
             )
         except RuntimeError as error:
@@ -81,6 +83,18 @@ class Subwords(tf.Module):
                 ) from None
             raise
         return cls(Vocabulary(model.getvalue()))
+
+    @property
+    def learns_stand_ins(self) -> bool:
+        """Whether it has pieces for stand-ins, which its model then meets in training."""
+        return not self.vocabulary.numbering and LEARNED_STAND_INS[0] in self.numbering.pieces
+
+    @property
+    def stand_ins(self) -> int:
+        """How many different stand-ins its model copies."""
+        if self.vocabulary.numbering:
+            return MOST_STAND_INS
+        return len(LEARNED_STAND_INS) if self.learns_stand_ins else 0
 
     def words(self) -> dict[int, str]:
         """The pieces that are lower-case words on their own, by id."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from mtm_tf.checks.quantities import quantities_of
-from mtm_tf.checks.spans import SPAN
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.errors import ArgumentError
 from mtm_tf.models.seq2seq import Seq2Seq, Step
@@ -18,6 +17,8 @@ from mtm_tf.search.loop import search
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.text import segments
 from mtm_tf.text.capitals import in_capitals, in_ordinary_case
+from mtm_tf.text.kept_terms import mark_terms, unmark_terms
+from mtm_tf.text.spans import SPAN
 from mtm_tf.text.stand_ins import StandIns
 from mtm_tf.text.subwords import Subwords
 from mtm_tf.translation.engines import Engine
@@ -72,12 +73,14 @@ class TextGraph:
         # Samples must be the model's own.
         keeps_numbers = config.keep_numbers and not config.sample
         searched = config if config.sample else config.replace(n_best=config.beam)
-        return translate_with_retries(
+        texts = mark_terms(texts, config.do_not_translate, self.card.source_lang)
+        outputs = translate_with_retries(
             segments.sentences(texts, self.card.source_lang),
             lambda pieces, rows: self._whole_sentences(pieces, seed, searched, _rows(hints, rows)),
             quantities_of(self.card.languages) if keeps_numbers else None,
             config.n_best,
         )
+        return outputs._replace(translations=unmark_terms(outputs.translations))
 
     def prepare(
         self, texts: tf.Tensor, config: SearchConfig
@@ -133,8 +136,7 @@ class TextGraph:
     ) -> Outputs:
         """Shows the model only what it can read, and restores the rest in its translations."""
         spans = f"{SPAN}|{segments.unseen(self.subwords.characters)}"
-        is_pretrained = self.subwords.vocabulary.numbering is not None
-        stand_ins = StandIns(sentences, spans, copies=is_pretrained)
+        stand_ins = StandIns(sentences, spans, self.subwords.stand_ins)
         shown, shouted = stand_ins.shown, tf.zeros_like(sentences, tf.bool)
         # A lexicon glosses words in capitals itself.
         if not self.subwords.vocabulary.lexicon:

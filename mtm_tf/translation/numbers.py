@@ -11,11 +11,11 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from mtm_tf.checks.quantities import Quantities, as_written
-from mtm_tf.checks.spans import SPAN
 from mtm_tf.layers.tensors import IMPOSSIBLE
-from mtm_tf.text.graph_rewriting import Parts, holds, rewrite
+from mtm_tf.text.graph_rewriting import holds, outside, rewrite
 from mtm_tf.text.rewriting import marks
 from mtm_tf.text.sentence_ends import CUT
+from mtm_tf.text.spans import SPAN
 from mtm_tf.translation.faults import marked_quantities, quantity_faults
 from mtm_tf.translation.outputs import Outputs
 
@@ -113,10 +113,10 @@ def _best(
 def _divide(pieces: _Pieces, quantities: Quantities) -> _Pieces:
     """Replaces each pending piece by smaller ones."""
     failed = tf.where(pieces.pending, pieces.sources, "")
-    clauses = _outside_spans(
-        failed, lambda t: tf.strings.regex_replace(t, _CLAUSE_MARK, rf"{CUT}\0{CUT}")
+    clauses = outside(
+        failed, SPAN, lambda t: tf.strings.regex_replace(t, _CLAUSE_MARK, rf"{CUT}\0{CUT}")
     )
-    around = _outside_spans(failed, lambda texts: _around_quantities(texts, quantities))
+    around = outside(failed, SPAN, lambda texts: _around_quantities(texts, quantities))
     divided = tf.where(clauses == failed, around, clauses)
     # What cannot be divided keeps the model's best, and the checks will flag it.
     is_divided = divided != failed
@@ -133,12 +133,6 @@ def _divide(pieces: _Pieces, quantities: Quantities) -> _Pieces:
         lambda fresh, kept: tf.where(is_divided[:, None], fresh, kept), fresh, old.outputs
     )
     return _Pieces(sources, old.text, is_divided & ~is_kept, outputs)
-
-
-def _outside_spans(texts: tf.Tensor, change: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
-    # With a mark at each end too, the parts between marks are those that are no span.
-    between = Parts(CUT + tf.strings.regex_replace(texts, SPAN, rf"{CUT}\0{CUT}") + CUT, CUT)
-    return between.joined(change(between.inner))
 
 
 def _around_quantities(texts: tf.Tensor, quantities: Quantities) -> tf.Tensor:

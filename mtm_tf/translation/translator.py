@@ -11,10 +11,11 @@ import keras
 import tensorflow as tf
 
 from mtm_tf.checks.glossary import Glossary
-from mtm_tf.checks.problems import Problems, find_problems
+from mtm_tf.checks.problems import Problems, find_problems, placed_by_rule
 from mtm_tf.config.schema import RunConfig, SearchConfig, preset
 from mtm_tf.config.settings import flatten, merge
 from mtm_tf.data.batches import Batch, make_batch
+from mtm_tf.data.stand_in_practice import with_some_stand_ins
 from mtm_tf.devices import warn_of_unused_gpu
 from mtm_tf.errors import ArgumentError, MtmError
 from mtm_tf.files import require_unused
@@ -216,10 +217,12 @@ class Translator(LikelihoodTrainer):
 
     def checked(self, texts: Iterable[str], **options: Any) -> Iterator[CheckedTranslation]:
         """Like `candidates`, with what the best one lost, gained or changed."""
+        kept_terms = self.card.search.replace(**options).do_not_translate
         for text, row, memory in self._outputs(texts, options):
             confidence = math.exp(row.log_probs[0] / max(row.tokens[0], 1))
-            best, forced = row.translations[0], row.forced[0] > 0
-            problems = find_problems(text, best, self.card.languages, self.glossary, forced)
+            problems = find_problems(text, row.translations[0], self.card.languages, self.glossary)
+            if row.forced[0]:
+                problems = problems.and_also(placed_by_rule(text, self.card.languages, kept_terms))
             yield CheckedTranslation(_candidates(row), confidence, problems, memory)
 
     def call(self, inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
@@ -237,15 +240,14 @@ class Translator(LikelihoodTrainer):
         """As in Keras, which does not take a list of strings by itself."""
         return super().predict(tf.constant(x) if isinstance(x, list) else x, *arguments, **options)
 
+    def train_step(self, data: Any) -> dict[str, Any]:
+        if self.subwords.learns_stand_ins and not isinstance(data, Batch):
+            data = with_some_stand_ins(*_strings(data), self.step_seed())
+        return super().train_step(data)
+
     def tokenized(self, data: Any) -> Batch:
         self.graph.require_trainable()
-        if isinstance(data, Batch):
-            return data
-        columns = [(column.dtype, column.shape.rank) for column in tf.nest.flatten(data)]
-        if columns != [(tf.string, 1)] * 2:
-            raise ArgumentError("A Translator takes batches of strings: (sources, targets).")
-        sources, targets = data
-        return make_batch(sources, targets, self.subwords)
+        return data if isinstance(data, Batch) else make_batch(*_strings(data), self.subwords)
 
     def save(self, filepath: str | Path, overwrite: bool = True, **kwargs: Any) -> None:
         """Writes a new model folder, or Keras's file if the name ends in `.keras`.
@@ -291,6 +293,14 @@ class Translator(LikelihoodTrainer):
             else:
                 outputs, uses = self.graph.run(config, seed, chunk), [[] for _ in chunk]
             yield from zip(chunk, map(Outputs, *outputs), uses, strict=True)
+
+
+def _strings(data: Any) -> tuple[tf.Tensor, tf.Tensor]:
+    columns = [(column.dtype, column.shape.rank) for column in tf.nest.flatten(data)]
+    if columns != [(tf.string, 1)] * 2:
+        raise ArgumentError("A Translator takes batches of strings: (sources, targets).")
+    sources, targets = data
+    return sources, targets
 
 
 def _candidates(row: Outputs) -> list[Candidate]:

@@ -59,7 +59,7 @@ def test_tokenising_matches_sentencepiece_and_loses_nothing(subwords):
 
 
 def test_too_small_a_vocabulary_says_what_is_needed():
-    with pytest.raises(MtmError, match=r"at least 26\d"):
+    with pytest.raises(MtmError, match=r"at least 27\d"):
         Subwords.learn(["bat bi"], SubwordConfig(size=50))
 
 

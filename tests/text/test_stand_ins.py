@@ -3,8 +3,10 @@ import random
 import pytest
 import tensorflow as tf
 
-from mtm_tf.checks.spans import SPAN, out_of_order, spans_in
+from mtm_tf.checks.spans import out_of_order, spans_in
 from mtm_tf.text.capitals import in_capitals, in_ordinary_case
+from mtm_tf.text.kept_terms import mark_terms, unmark_terms
+from mtm_tf.text.spans import SPAN
 from mtm_tf.text.stand_ins import StandIns
 
 
@@ -65,3 +67,27 @@ def test_capitals_are_shown_in_ordinary_case_and_acronyms_stay(subwords):
     texts = tf.constant(["GIZONAK LIBURUA IKUSI DU: BGBK, CD4", "VIH C3", "Gizonak IKUSI DU EZ"])
     assert in_capitals(texts).numpy().tolist() == [True, False, False]
     assert in_ordinary_case(texts, subwords).numpy()[0] == b"Gizonak liburua ikusi du: BGBK, CD4"
+
+
+def test_a_stand_in_may_get_an_ending_and_a_word_may_look_like_one():
+    stand_ins = StandIns(tf.constant(["Con {a} y X1b"]), SPAN)
+    assert stand_ins.shown.numpy().tolist() == [b"Con X1 y X2"]
+    texts, _ = stand_ins.put_back(tf.constant([["X1ekin eta X2"]]))
+    assert texts.numpy().tolist() == [[b"{a}ekin eta X1b"]]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "shown"),
+    [
+        ("de", "Apple Watch Apple Apfel apple Applets", "X1 X2 Apfel apple Applets"),
+        ("de", "Mit C++ (C) und Zürich", "Mit X1 (X2) und X3"),
+        ("de", "Bei https://a.de/Apple und <a id='Apple'>da", "Bei X1 und X2 da"),
+        ("eu", "Osakidetzako eta Apple-ren berriak", "X1-ko eta X2-ren berriak"),
+        ("zh", "我的Apple坏了", "我的 X1 坏了"),
+    ],
+)
+def test_terms_not_to_translate_become_stand_ins(language, text, shown):
+    terms = "Apple", "Apple Watch", "C", "C++", "Zu\u0308rich", "Osakidetza"
+    marked = mark_terms(tf.constant([text]), terms, language)
+    assert StandIns(marked, SPAN).shown.numpy()[0].decode() == shown
+    assert unmark_terms(marked).numpy()[0].decode().replace("-ko", "ko") == text
