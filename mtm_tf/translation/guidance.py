@@ -17,11 +17,13 @@ from mtm_tf.checks.problems import find_problems
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.search.hints import Hints, phrase_hints
 from mtm_tf.text import segments
+from mtm_tf.text.kept_terms import as_placeholder
 from mtm_tf.translation.graph import TextGraph
 from mtm_tf.translation.memory import Match, TranslationMemory
-from mtm_tf.translation.missing_terms import MissingTerm, Probe, with_terms
+from mtm_tf.translation.missing_terms import MissingTerm, Probe, Translated, with_terms
 from mtm_tf.translation.near_matches import NearMatch
 from mtm_tf.translation.outputs import Outputs
+from mtm_tf.translation.shown_terms import keeps_the_rest, source_showing
 
 # In nats: the bonus of a term's first token, and of each later one.
 _START_OF_TERM, _REST_OF_TERM = 3.0, 5.0
@@ -138,6 +140,30 @@ class Guide:
         for (row, rank), missing in lacking.items():
             if missing:
                 translations[row][rank] = with_terms(translations[row][rank], missing, translated)
+        best = {row: missing for (row, rank), missing in lacking.items() if rank == 0 and missing}
+        self._translate_showing_terms(sources, translations, best, translated, glossary)
+
+    def _translate_showing_terms(
+        self,
+        sources: list[str],
+        translations: np.ndarray,
+        lacking: dict[int, list[MissingTerm]],
+        translated: Translated,
+        glossary: Glossary,
+    ) -> None:
+        """Replaces a best candidate that still lacks a term, if that loses none of its words."""
+        ways = [str, as_placeholder] if self.graph.subwords.stand_ins else [str]
+        for shown in ways:
+            rows = [row for row in lacking if glossary.missing(sources[row], translations[row, 0])]
+            texts = [source_showing(sources[row], lacking[row], shown) for row in rows]
+            for row, new in zip(rows, self._best(texts), strict=True):
+                source, draft = sources[row], translations[row, 0]
+                if (
+                    len(glossary.missing(source, new)) < len(glossary.missing(source, draft))
+                    and keeps_the_rest(draft, new, lacking[row], translated)
+                    and not self._adds_problem(source, draft, new)
+                ):
+                    translations[row, 0] = new
 
     def _favouring(self, probes: list[Probe]) -> list[str]:
         if not probes:

@@ -39,12 +39,12 @@ class Replacement(NamedTuple):
 
 class MissingTerm:
     def __init__(self, source: str, term: Term, glossary: Glossary) -> None:
-        self._source, self._term, self._glossary = source, term, glossary
-        self._written, self._target = source[term.start : term.end], term.targets[0]
+        self._source, self.term, self._glossary = source, term, glossary
+        self._written, self.target = source[term.start : term.end], term.targets[0]
         self.probes = Probes(
             without=Probe(self._source_with("")),
             alone=Probe(self._written),
-            showing=Probe(self._source_with(self._target), self._target),
+            showing=Probe(self._source_with(self.target), self.target),
         )
 
     def replacements(self, draft: Wording, translated: Translated) -> Iterator[Replacement]:
@@ -55,16 +55,16 @@ class MissingTerm:
 
     def _possible(self, draft: Wording, translated: Translated) -> Iterator[Replacement]:
         for places in self._copies(draft):
-            yield Replacement(places, self._target)
-        if self._has_other_form(draft):
+            yield Replacement(places, self.target)
+        if self.has_other_form(draft):
             return
         without, alone, showing = (Wording(translated[probe]) for probe in self.probes)
-        target = Wording(self._target)
+        target = Wording(self.target)
         most_words = max(len(Wording(self._written).words), len(target.words))
         own_words = OwnWords(draft, without, alone, showing, target, most_words)
         for own in own_words.places():
             yield from self._inflected(own, draft, showing, alone)
-            yield Replacement(own, self._target)
+            yield Replacement(own, self.target)
         # The model left the term out, or has a single word just where it belongs.
         for (old, new), term, form in self._shown_terms(draft, showing):
             if new == term and len(old) <= 1 and own_words.spare == counted(draft.at(old)):
@@ -74,16 +74,16 @@ class MissingTerm:
         """Where the model left the term untranslated, as it does with an unknown acronym."""
         for start, end, targets in self._glossary.find(draft.text):
             is_copy = self._written.casefold().startswith(draft.text[start:end].casefold())
-            if is_copy and set(targets) == set(self._term.targets):
+            if is_copy and set(targets) == set(self.term.targets):
                 yield draft.places_within(start, end)
 
-    def _has_other_form(self, draft: Wording) -> bool:
+    def has_other_form(self, draft: Wording) -> bool:
         """Such as izquierdo for izquierda, where the glossary's form would break the agreement."""
-        stem = self._target.lower()[:-1]
-        return len(self._target) >= _SHORTEST_INFLECTED and any(
+        stem = self.target.lower()[:-1]
+        return len(self.target) >= _SHORTEST_INFLECTED and any(
             word.lower().startswith(stem) and 0 < len(word) - len(stem) <= 2
             for word in draft.words
-            if word.lower() != self._target.lower()
+            if word.lower() != self.target.lower()
         )
 
     def _inflected(
@@ -101,7 +101,7 @@ class MissingTerm:
 
     def _shown_terms(self, draft: Wording, showing: Wording) -> Iterator[tuple[Edit, range, str]]:
         """Each place of the term in `showing`, after the edit that brings it, and its form."""
-        for start, end in self._glossary.places(self._term, showing.text):
+        for start, end in self._glossary.places(self.term, showing.text):
             term = showing.places_within(start, end)
             for edit in draft.edits_to(showing):
                 if term.start in edit.new:
@@ -109,12 +109,12 @@ class MissingTerm:
 
     def _spelled_as_target(self, form: str) -> str:
         """With the glossary's capitals, and the ending that the model gave it."""
-        if form.lower().startswith(self._target.lower()):
-            return self._target + form[len(self._target) :]
-        return self._target
+        if form.lower().startswith(self.target.lower()):
+            return self.target + form[len(self.target) :]
+        return self.target
 
     def _only_gains_term(self, before: str, after: str) -> bool:
-        glossary, source, term = self._glossary, self._source, self._term
+        glossary, source, term = self._glossary, self._source, self.term
         return (
             len(glossary.places(term, after)) == len(glossary.places(term, before)) + 1
             and set(glossary.missing(source, after)) <= set(glossary.missing(source, before))
@@ -122,7 +122,7 @@ class MissingTerm:
         )
 
     def _source_with(self, replacement: str) -> str:
-        before, after = self._source[: self._term.start], self._source[self._term.end :]
+        before, after = self._source[: self.term.start], self._source[self.term.end :]
         text = tidy(before + replacement + after)
         return capitalised(text) if opens_with_capital(self._source) else text
 
