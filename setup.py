@@ -26,11 +26,14 @@ setup(
         "keras>=3.15.1,<3.16",
         "keras-nlp>=0.32,<0.33",
         "matplotlib>=3.9,<4",
+        "ml_dtypes>=0.5,<1",
         # TensorFlow 2.22 does not import with the later NumPy that Python 3.12 would get.
         "numpy>=2,<2.5",
         "openpyxl>=3.1,<4",
+        "packaging>=23",
         "polib>=1.2,<2",
         "pooch>=1.8,<2",
+        "protobuf>=5",
         "pydantic>=2.12,<3",
         "pyyaml>=6,<7",
         "rapidfuzz>=3.9,<5",
@@ -66,6 +69,8 @@ setup(
         ],
         # CUDA, cuDNN and NCCL.
         "gpu": ["tensorflow[and-cuda]>=2.22.1,<2.23"],
+        # Only to read pytorch_model.bin.
+        "torch": ["torch>=2.6"],
     },
     entry_points={"console_scripts": ["mtm = mtm_tf.cli.main:main"]},
 )

@@ -1,6 +1,7 @@
 """Every use of what Keras and KerasHub do not promise. Each has a test that fails when it goes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import keras
@@ -56,6 +57,24 @@ def encoder_parts(block: keras.layers.Layer) -> EncoderParts:
         block._feedforward_output_dense,
         block._feedforward_layer_norm,
     )
+
+
+def disentangled_projections(attention: keras.layers.Layer) -> Sequence[keras.layers.Layer]:
+    """The query, key, value and output layers of KerasHub's attention for DeBERTa."""
+    names = "query", "key", "value", "output"
+    return [getattr(attention, f"_{name}_dense") for name in names]
+
+
+@contextmanager
+def accepting_weights(layer: keras.layers.Layer) -> Iterator[None]:
+    """Lets a built layer add weights, as Keras's own `enable_lora` does."""
+    was_locked = layer._tracker.locked
+    layer._tracker.unlock()
+    try:
+        yield
+    finally:
+        if was_locked:
+            layer._tracker.lock()
 
 
 def all_layers(model: keras.layers.Layer) -> Sequence[keras.layers.Layer]:

@@ -1,5 +1,6 @@
 import gc
 import os
+import string
 from functools import cache
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -17,7 +18,7 @@ from mtm_tf.models import build_model
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.text.subwords import Subwords
 from tests.reference.client import Reference
-from tests.tiny import MODELS, tiny_config
+from tests.tiny import MODELS, learn_pieces, tiny_config
 
 # Tracing makes many objects, and each collection would visit all of TensorFlow's too.
 gc.freeze()
@@ -83,8 +84,18 @@ def reference():
 @pytest.fixture(scope="session")
 def random_classifier(reference, tmp_path_factory):
     @cache
-    def write(kind, labels=3, with_head=True):
-        reference.write_classifier(folder := tmp_path_factory.mktemp(kind), kind, labels, with_head)
+    def write(kind, labels=3, with_head=True, problem_type=None, **tokenizer):
+        folder = tmp_path_factory.mktemp(kind)
+        if kind == "deberta-v2":
+            marks = {"pad": "[PAD]", "bos": "[CLS]", "eos": "[SEP]", "unk": "[UNK]"}
+            options = {f"{name}_id": index for index, name in enumerate(marks)}
+            options |= {f"{name}_piece": piece for name, piece in marks.items()}
+            (folder / "spm.model").write_bytes(
+                learn_pieces(string.printable.split() + ["very long"] * 9, **options)
+            )
+        reference.write_classifier(
+            folder, kind, labels, with_head, tokenizer, problem_type=problem_type
+        )
         return folder
 
     return write

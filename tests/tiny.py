@@ -1,5 +1,9 @@
 """Models small enough to test exhaustively."""
 
+import io
+
+import sentencepiece
+
 from mtm_tf.config.schema import RecurrentConfig, RunConfig, TransformerConfig, preset
 from mtm_tf.models import build_model
 from mtm_tf.training.likelihood import LikelihoodTrainer
@@ -33,3 +37,15 @@ def compiled_trainer(config, vocabulary_size, start_id):
     trainer = LikelihoodTrainer(model, start_id, training.label_smoothing, training.accumulation)
     trainer.compile(build_optimizer(training))
     return trainer
+
+
+def learn_pieces(texts, **options):
+    """A SentencePiece model with its usual settings, as published models have."""
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts),
+        model_writer=model,
+        minloglevel=2,
+        **{"vocab_size": 120, "hard_vocab_limit": False, **options},
+    )
+    return model.getvalue()

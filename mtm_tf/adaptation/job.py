@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from mtm_tf.config.adaptation import WORD_ROUNDS, AdaptConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Example, by_label, number
+from mtm_tf.pretrained.starting_point import require_adaptable
 from mtm_tf.rewards.loading import AnyClassifier, check_labels, one_or_several
 from mtm_tf.rewards.tasks import REGRESSION_LEVELS
 from mtm_tf.storage.source import ModelSource
@@ -20,11 +21,13 @@ class Adaptation:
     train: list[Example]
     dev: list[Example]
     config: AdaptConfig
+    data_name: str = "examples"  # for the model's README
 
     def __post_init__(self) -> None:
         self.start.card.search.replace(**self.config.search)
         for classifier in self.classifiers:
             check_labels(classifier, self.train + self.dev)
+        require_adaptable(self.start, self.config.lora_rank)
         require_one_machine()
 
     @property

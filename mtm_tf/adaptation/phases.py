@@ -1,7 +1,7 @@
 """An adaptation's two phases, the warm start and the policy gradient, and the choice among them."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,14 +21,16 @@ from mtm_tf.data.batches import Position
 from mtm_tf.data.labelled import labelled_stream
 from mtm_tf.devices import announce_devices
 from mtm_tf.evaluation.labels import metric_name
+from mtm_tf.files import fingerprint
 from mtm_tf.messages import say, warn
 from mtm_tf.models import build_model
 from mtm_tf.models.seq2seq import Seq2Seq
+from mtm_tf.pretrained.starting_point import StartingPoint
 from mtm_tf.rewards.mean import MeanReward
 from mtm_tf.rewards.meter import MeteredClassifier
 from mtm_tf.rewards.tasks import Classification, infer_task
 from mtm_tf.storage.card import AdaptedTo, ModelCard
-from mtm_tf.storage.folder import ModelFolder
+from mtm_tf.storage.readme import Provenance, short_name, write_readme
 from mtm_tf.storage.tensors import Weights
 from mtm_tf.text.links import without_links
 from mtm_tf.training.checkpoints import Checkpoints
@@ -81,7 +83,9 @@ class Phases:
             DevScorer(job.dev, translations, classifier, self._task, job.config)
             for classifier in classifiers
         ]
-        weights = self._frozen.model.get_named_weights()
+        self._model = self._new_model()
+        self._point = StartingPoint.load_into(self._model, job.start, job.config.lora_rank)
+        weights = self._model.get_trained_weights()
         self._start = _Outcome("start", self._card, weights, self._dev_scores(translations))
 
     def run(self) -> dict[str, Any]:
@@ -204,8 +208,7 @@ class Phases:
         seed = self._job.config.seed + (len(self._history) << 31)
         return partial(labelled_stream, self._job.train, config.texts_per_step, balanced, seed)
 
-    @cached_property
-    def _model(self) -> Seq2Seq:
+    def _new_model(self) -> Seq2Seq:
         config = self._card.model.replace(dropout=self._job.config.warm_start.dropout)
         with self._strategy.scope():
             model = build_model(config, self._frozen.subwords.size, seed=0)
@@ -214,7 +217,7 @@ class Phases:
 
     def _trainee(self, weights: Weights, whole_texts: bool) -> Translator:
         config = self._job.config
-        self._model.set_named_weights(weights)
+        self._model.set_trained_weights(weights)
         purpose = AdaptedTo(
             classifier=self._classifier_names, labels=self._task.labels, whole_texts=whole_texts
         )
@@ -223,8 +226,11 @@ class Phases:
         return Translator(self._model, self._frozen.subwords, card, None, **options)
 
     def _save(self, name: str, outcome: _Outcome) -> None:
-        vocabulary = self._frozen.subwords.vocabulary
-        ModelFolder.write(self._out / name, outcome.card, outcome.weights, vocabulary)
+        job, folder, metric = self._job, self._out / name, metric_name(self._task)
+        self._point.write(folder, outcome.card, outcome.weights, self._frozen.subwords.vocabulary)
+        data = [(short_name(job.data_name), fingerprint(job.train)), ("dev", fingerprint(job.dev))]
+        provenance = Provenance(short_name(job.start.lasting_location() or job.start.name), data)
+        write_readme(folder, outcome.card, provenance, {metric: outcome.scores[metric]})
 
     def _report(self, best: _Outcome) -> None:
         metric, calls = metric_name(self._task), self._meter.calls

@@ -11,7 +11,7 @@ from mtm_tf.checks import spans
 from mtm_tf.checks.glossary import Glossary
 from mtm_tf.checks.quantities import quantities_of
 from mtm_tf.languages import Languages, rules_of
-from mtm_tf.text.spans import INVISIBLE
+from mtm_tf.text.spans import INVISIBLE, spans_in
 
 
 class Problem(NamedTuple):
@@ -70,7 +70,7 @@ def find_problems(
 ) -> Problems:
     source, translation = map(_plain, (source, translation))
     numbers = quantities_of(languages).compare(source, translation)
-    given, made = spans.spans_in(source), spans.spans_in(translation)
+    given, made = spans_in(source), spans_in(translation)
     missing_terms = glossary.missing(source, translation) if glossary else []
     words = {
         "missing_number": numbers.missing,
@@ -92,7 +92,7 @@ def placed_by_rule(source: str, languages: Languages, kept_terms: Iterable[str])
     quantities = quantities_of(languages).source.find(source)
     in_digits = [each.text for each in quantities if each.has_digits]
     terms = [term for term in kept_terms if term in source]
-    return Problem("placed_by_rule", [*spans.spans_in(source), *terms, *in_digits])
+    return Problem("placed_by_rule", [*spans_in(source), *terms, *in_digits])
 
 
 def checks_not_run(languages: Languages) -> list[str]:

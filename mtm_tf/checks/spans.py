@@ -5,22 +5,9 @@ from collections.abc import Iterator
 
 import regex
 
-from mtm_tf.text.links import links_in
-from mtm_tf.text.spans import EMOJI, PLACEHOLDER, TAG
+from mtm_tf.text.spans import EMOJI
 
-_MARKUP = regex.compile(f"({TAG}|{PLACEHOLDER})", regex.ASCII)
 _PAIRED_TAG = regex.compile(r"<(/?)([^\s/>]+)(?:[^>]*[^/])?>")
-
-
-def spans_in(text: str) -> list[str]:
-    """What `SPAN` matches. Python would search for a link with it in quadratic time."""
-    found = []
-    for index, part in enumerate(_MARKUP.split(text)):
-        if index % 2:
-            found.append(part)
-        else:
-            found += [*(link[0] for link in links_in(part)), *regex.findall(EMOJI, part)]
-    return found
 
 
 def beyond(these: list[str], those: list[str]) -> list[str]:

@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
     config = AdaptConfig.load(arguments.recipe or "default", options.settings(arguments), objective)
     train, dev = options.labelled(arguments)
     start = open_model(arguments.model, arguments.source_lang)
-    job = Adaptation(start, arguments.classifier, train, dev, config)
+    job = Adaptation(start, arguments.classifier, train, dev, config, str(arguments.train))
     if arguments.dry_run:
         print(yaml.safe_dump(config.model_dump(), sort_keys=False) + job.plan(arguments.max_calls))
         return

@@ -41,7 +41,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _as_cell(result: Labelled) -> str:
-    return "" if result.label is None else " ".join(str(result.label).split())
+    label = ",".join(result.label) if isinstance(result.label, list) else result.label
+    return "" if label is None else " ".join(str(label).split())
 
 
 def _as_json(results: Sequence[Labelled], names: Sequence[str]) -> str:

@@ -10,12 +10,17 @@ from mtm_tf.messages import say
 from mtm_tf.startup import load_tensorflow
 from mtm_tf.translation.engines import CTRANSLATE2, INT8
 
-_SAVEDMODEL = "savedmodel"
+_SAVEDMODEL, _FOLDER = "savedmodel", "folder"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_and_search(parser)
-    parser.add_argument("--format", choices=[_SAVEDMODEL, CTRANSLATE2, INT8], default=_SAVEDMODEL)
+    parser.add_argument(
+        "--format",
+        choices=[_SAVEDMODEL, CTRANSLATE2, INT8, _FOLDER],
+        default=_SAVEDMODEL,
+        help="a folder is a whole model of ours, with any adapter merged",
+    )
     parser.add_argument("--classifier", help="a folder or hf://ID, to give labels too")
     parser.add_argument("--out", required=True, metavar="DIR", help="a new folder")
 
@@ -24,7 +29,7 @@ def run(arguments: Namespace) -> None:
     model, options = model_and_search(arguments)
     require_unused(Path(arguments.out))
     if arguments.format != _SAVEDMODEL and (options or arguments.classifier):
-        raise MtmError("A CTranslate2 model holds neither search settings nor a classifier.")
+        raise MtmError("Only a SavedModel takes search settings or a classifier.")
 
     load_tensorflow()
     from mtm_tf.export.ctranslate import export_ctranslate2
@@ -35,6 +40,8 @@ def run(arguments: Namespace) -> None:
     with as_private_as([arguments.model, arguments.classifier]):
         if arguments.format == _SAVEDMODEL:
             export_savedmodel(translator, arguments.out, arguments.classifier, **options)
+        elif arguments.format == _FOLDER:
+            translator.save(arguments.out)
         else:
             export_ctranslate2(translator, arguments.out, int8=arguments.format == INT8)
     say(f"Wrote {arguments.out}.")

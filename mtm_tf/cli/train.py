@@ -1,6 +1,6 @@
 """Train a translator, or resume its training."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import get_args
 
 from mtm_tf.cli.options import PAIRS, SEVERAL, add_languages, add_run, settings
@@ -20,6 +20,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--arch", choices=get_args(Architecture), help="default: transformer")
     parser.add_argument("--scale", choices=get_args(Scale), default="cpu", help="default: cpu")
     parser.add_argument("--init", metavar="MODEL", help="a model to start from")
+    parser.add_argument(
+        "--rehearse", metavar="PAIRS", help="earlier data, against forgetting", **SEVERAL
+    )
+    parser.add_argument(
+        "--rehearse_text", metavar="FILE", help="likewise, for --init to translate", **SEVERAL
+    )
+    parser.add_argument(
+        "--fall_back",
+        action=BooleanOptionalAction,
+        default=True,
+        help="return the --init model if nothing beats it on dev",
+    )
     parser.add_argument("--lexicon", metavar="FILE", help="from mtm augment lexicon")
     add_run(parser, "training.steps=500")
 
@@ -28,7 +40,7 @@ def run(arguments: Namespace) -> None:
     weights = arguments.weight or [1.0] * len(arguments.train)
     if len(weights) != len(arguments.train):
         raise MtmError(f"{len(arguments.train)} corpora need as many weights, not {len(weights)}.")
-    train(
+    summary = train(
         list(map(Corpus, arguments.train, weights)),
         source_lang=arguments.source_lang,
         target_lang=arguments.target_lang,
@@ -38,7 +50,12 @@ def run(arguments: Namespace) -> None:
         arch=arguments.arch,
         scale=arguments.scale,
         init=arguments.init,
+        rehearse=arguments.rehearse,
+        rehearse_text=arguments.rehearse_text,
+        fall_back=arguments.fall_back,
         lexicon=arguments.lexicon,
         settings=settings(arguments),
     )
-    say(f"Use it with: mtm translate --model={arguments.out}")
+    # A run that returned its starting model has said so.
+    if summary["chosen"] and summary["chosen"]["steps"] != [0]:
+        say(f"Use it with: mtm translate --model={arguments.out}")

@@ -16,12 +16,14 @@ from pydantic import (
 
 from mtm_tf import objectives
 from mtm_tf.config.schema import Fraction, OptimizerConfig, Seed, TrainingConfig
-from mtm_tf.config.settings import Settings, read_yaml
+from mtm_tf.config.settings import Settings, later_setting, read_yaml
 from mtm_tf.errors import MtmError
 
 Recipe = Literal["default", "faithful", "paper"]
 # A warm start asks about `probes` words at most this many times.
 WORD_ROUNDS = 4
+# An adapter's learning rates, as a multiple of the recipe's.
+_ADAPTER_RATES = 4
 
 
 class EpochTraining(OptimizerConfig):
@@ -83,6 +85,7 @@ class AdaptConfig(Settings):
     policy: PolicyConfig
     whole_texts: bool = True
     train_embeddings: bool = False
+    lora_rank: NonNegativeInt = later_setting(0)
     guard: bool = True
     min_drift_chrf: Annotated[float, Field(ge=0, le=100)] = 0.0
     search: dict[str, Any] = Field(default_factory=dict)  # over the starting model's
@@ -92,7 +95,16 @@ class AdaptConfig(Settings):
         if recipe not in get_args(Recipe):
             raise MtmError(f"'{recipe}' is not one of {', '.join(get_args(Recipe))}.")
         recipes = read_yaml(Path(__file__).with_name("recipes.yaml"))
-        return cls.resolve(recipes["default"], recipes[recipe], *overrides)
+        layers = [recipes["default"], recipes[recipe]]
+        config = cls.resolve(*layers, *overrides)
+        if config.lora_rank:
+            usual = cls.resolve(*layers)
+            rates = {
+                f"{phase}.learning_rate": _ADAPTER_RATES * getattr(usual, phase).learning_rate
+                for phase in ("warm_start", "policy")
+            }
+            config = cls.resolve(*layers, rates, *overrides)
+        return config
 
     @model_validator(mode="after")
     def _trains(self) -> Self:

@@ -47,6 +47,11 @@ recurrent:
       average_best: 1
     search: {beam: 10}
 
-# Over any scale, for a Marian or T5 model: a rate for training from scratch would undo it.
-pretrained:
-  training: {learning_rate: 0.0001}
+# Over any scale, for a run that starts from a model: a new model's rate would undo it.
+fine_tuning:
+  own:
+    training: {learning_rate: 0.001}
+  pretrained:
+    training: {learning_rate: 0.0003, label_smoothing: 0}
+  adapter:
+    training: {learning_rate: 0.001, label_smoothing: 0}

@@ -1,6 +1,5 @@
 """Every setting of a model, its training and its search. docs/reference.md explains them."""
 
-import operator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -14,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from mtm_tf.config.settings import Settings, merge, read_yaml
+from mtm_tf.config.settings import Settings, later_setting, merge, read_yaml
 from mtm_tf.errors import MtmError
 
 Architecture = Literal["transformer", "gru", "lstm"]
@@ -39,7 +38,7 @@ class TransformerConfig(Settings):
     dropout: Fraction = 0.1
     activation: Literal["relu", "swish", "gelu", "gelu_tanh"] = "relu"
 
-    # What Marian and T5 checkpoints need.
+    # What pretrained checkpoints need.
     head_size: PositiveInt | None = None  # width / heads, unless given
     gated: bool = False
     biases: bool = True
@@ -52,6 +51,9 @@ class TransformerConfig(Settings):
     scale_output: bool = False
     tied_output: bool = True
     frozen_token: NonNegativeInt | None = None  # its embedding is never trained
+    source_vocabulary: PositiveInt | None = later_setting(None)  # if it has a table of its own
+    fairseq_positions: bool = later_setting(False)
+    token_before_start: NonNegativeInt | None = later_setting(None)  # the decoder reads it first
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -117,12 +119,8 @@ class SearchConfig(Settings):
     batch_size: PositiveInt = 64
     max_source_tokens: Annotated[int, Field(ge=8)] = 128
     max_length_ratio: PositiveFloat = 2.0
-    # These are stored only when changed, so that runs and models which lack them keep their
-    # fingerprints.
-    keep_numbers: bool = Field(default=True, exclude_if=bool)
-    do_not_translate: Annotated[tuple[KeptTerm, ...], Field(max_length=_MOST_KEPT_TERMS)] = Field(
-        default=(), exclude_if=operator.not_
-    )
+    keep_numbers: bool = later_setting(True)
+    do_not_translate: tuple[KeptTerm, ...] = later_setting((), max_length=_MOST_KEPT_TERMS)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -145,14 +143,25 @@ class RunConfig(Settings):
     cleaning: CleaningConfig = CleaningConfig()
     training: TrainingConfig
     search: SearchConfig = SearchConfig()
+    lora_rank: NonNegativeInt = later_setting(0)
 
 
-def preset(architecture: str, scale: str, pretrained: bool = False) -> dict[str, Any]:
+def preset(architecture: str, scale: str) -> dict[str, Any]:
     """The packaged settings for an architecture at a scale."""
     for value, choices in (architecture, get_args(Architecture)), (scale, get_args(Scale)):
         if value not in choices:
             raise MtmError(f"'{value}' is not one of {', '.join(choices)}.")
     family = "transformer" if architecture == "transformer" else "recurrent"
-    presets = read_yaml(Path(__file__).with_name("presets.yaml"))
-    gentler = presets["pretrained"] if pretrained else {}
-    return merge(presets[family][scale], gentler, {"model.architecture": architecture})
+    return merge(_presets()[family][scale], {"model.architecture": architecture})
+
+
+def tuning_preset(is_pretrained: bool, lora_rank: int) -> dict[str, Any]:
+    """What changes in any preset when a run starts from a model."""
+    presets = _presets()["fine_tuning"]
+    if lora_rank:
+        return presets["adapter"]
+    return presets["pretrained" if is_pretrained else "own"]
+
+
+def _presets() -> dict[str, Any]:
+    return read_yaml(Path(__file__).with_name("presets.yaml"))

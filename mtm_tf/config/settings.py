@@ -46,6 +46,11 @@ class Settings(pydantic.BaseModel):
         return self.resolve(self.model_dump(), changes)
 
 
+def later_setting(default: Any, **options: Any) -> Any:
+    """A field that is stored only where it is changed, so that older runs keep their identity."""
+    return pydantic.Field(default, exclude_if=lambda value: value == default, **options)
+
+
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for layer in layers:
@@ -101,7 +106,7 @@ def _check_size(root: yaml.Node | None, path: str | Path) -> None:
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """Turns `--set training.steps=100` flags into a layer of settings."""
-    values = {}
+    values: dict[str, Any] = {}
     for assignment in assignments:
         try:
             key, value = assignment.split("=", 1)

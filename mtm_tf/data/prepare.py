@@ -22,6 +22,7 @@ from mtm_tf.limits import check_text_length
 # Pairs are dealt to shards at random, so shuffling a shard at a time shuffles the whole corpus.
 _SHARDS = 64
 _MOST_HELD_OUT = 500
+_BYTES_A_TOKEN = 3.5
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class PreparedCorpus:
     shards: list[Path]  # `source TAB target` lines
     counts: Counter[str]
     checksum: str
+    size: int  # in bytes
 
     def part(self, index: int, count: int) -> "PreparedCorpus":
         """One worker's shards. A corpus with too few lines for that is read whole by all."""
@@ -67,10 +69,21 @@ class PreparedCorpus:
 class PreparedData:
     corpora: list[PreparedCorpus]
     dev: list[Pair]
+    cleaner: Cleaner  # keeps the dev and test pairs out of any further corpus
 
     @property
     def fingerprint(self) -> str:
         return fingerprint([(corpus.checksum, corpus.weight) for corpus in self.corpora], self.dev)
+
+    @property
+    def kept(self) -> int:
+        return sum(corpus.counts["kept"] for corpus in self.corpora)
+
+    @property
+    def tokens(self) -> float:
+        """About how many one side has, with each corpus counted by its weight."""
+        size = sum(corpus.weight * corpus.size for corpus in self.corpora)
+        return size / 2 / _BYTES_A_TOKEN
 
     def pairs(self) -> Iterator[list[str]]:
         """Shard by shard across the corpora, so that the first pairs are a fair sample of all."""
@@ -95,17 +108,23 @@ def prepare_data(
     for number, pair in enumerate(dev_pairs, 1):
         check_text_length(max(pair, key=len), f"{dev or 'The dev set'}, pair {number}")
     cleaner = Cleaner(config, chain(dev_pairs, *(read_pairs(path, languages) for path in test)))
-    prepared = []
-    for index, corpus in enumerate(corpora):
-        counts: Counter[str] = Counter()
-        shards = [folder / f"corpus{index}.{shard}.tsv" for shard in range(_SHARDS)]
-        checksum = _deal(cleaner.clean(read_pairs(corpus.location, languages), counts), shards)
-        prepared.append(
-            PreparedCorpus(str(corpus.location), corpus.weight, shards, counts, checksum)
-        )
+    prepared = [
+        prepare_corpus(corpus, cleaner, languages, folder / f"corpus{index}")
+        for index, corpus in enumerate(corpora)
+    ]
     if not any(corpus.counts["kept"] for corpus in prepared):
         raise MtmError(f"No pairs are left to train on. {'. '.join(map(str, prepared))}")
-    return PreparedData(prepared, dev_pairs)
+    return PreparedData(prepared, dev_pairs, cleaner)
+
+
+def prepare_corpus(
+    corpus: Corpus, cleaner: Cleaner, languages: Languages, stem: Path
+) -> PreparedCorpus:
+    counts: Counter[str] = Counter()
+    shards = [stem.with_suffix(f".{shard}.tsv") for shard in range(_SHARDS)]
+    checksum = _deal(cleaner.clean(read_pairs(corpus.location, languages), counts), shards)
+    size = sum(shard.stat().st_size for shard in shards)
+    return PreparedCorpus(str(corpus.location), corpus.weight, shards, counts, checksum, size)
 
 
 def _hold_out(

@@ -1,17 +1,23 @@
-"""Teaching a new model to copy stand-ins: a few of its training pairs get some on both sides.
+"""Teaching a model to copy stand-ins.
 
-Pairs have no word alignment, so a stand-in goes where a word is the same on both sides, such as a
-name or a number. Without such a word, it goes equally far into each side.
+Tags, placeholders, links and emoji become stand-ins in training, as they do in translation. They
+are rare, so a new model also gets made-up ones in a few pairs. Pairs have no word alignment, so
+such a stand-in goes where a word is the same on both sides, such as a name or a number. Without
+such a word, it goes equally far into each side.
 """
 
 import random
+import re
 import string
 from collections import Counter
 
 import numpy as np
 import tensorflow as tf
 
+from mtm_tf.text.graph_rewriting import holds
+from mtm_tf.text.spans import SPAN, spans_in
 from mtm_tf.text.stand_ins import LEARNED_STAND_INS
+from mtm_tf.text.subwords import Subwords
 
 _SHARE_OF_PAIRS = 0.08
 _MARKED_WORDS = 1, 1, 1, 2, 2, 3
@@ -20,14 +26,15 @@ _REPLACED, _ENCLOSED, _FOLLOWED = "{first}", "{first} {word} {second}", "{word} 
 _PRECEDED = "{first} {word}"
 
 
-def with_some_stand_ins(
-    sources: tf.Tensor, targets: tf.Tensor, seed: tf.Tensor
+def with_stand_ins(
+    sources: tf.Tensor, targets: tf.Tensor, seed: tf.Tensor, subwords: Subwords
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """`[N]` strings in and out. The two integers of `seed` decide everything."""
     # The caller draws from its seed too.
     seed = tf.random.fold_in(seed, -1, alg="philox")
     draws = tf.random.stateless_uniform(tf.shape(sources), seed, alg="philox")
-    rows = tf.where(draws < _SHARE_OF_PAIRS)
+    share = _SHARE_OF_PAIRS if subwords.learns_stand_ins else 0
+    rows = tf.where(holds(sources, SPAN) | (draws < share))
     chosen = tf.gather_nd(tf.stack([sources, targets], axis=1), rows)
     changed = tf.numpy_function(_changed, [chosen, seed], tf.string, stateful=False)
     changed.set_shape([None, 2])
@@ -37,7 +44,41 @@ def with_some_stand_ins(
     )
 
 
-def with_stand_ins(source: str, target: str, rng: random.Random) -> tuple[str, str]:
+def _changed(pairs: np.ndarray, seed: np.ndarray) -> np.ndarray:
+    rng = random.Random(str(seed.tolist()))
+    changed: list[str] = []
+    for pair in pairs:
+        source, target = (side.decode(errors="replace") for side in pair)
+        has_spans = spans_in(source)
+        changed += for_spans(source, target) if has_spans else made_up(source, target, rng)
+    return np.array([side.encode() for side in changed], np.object_).reshape(-1, 2)
+
+
+def for_spans(source: str, target: str) -> tuple[str, str]:
+    """Only where both sides have the same spans."""
+    spans = spans_in(source)
+    if len(spans) > len(LEARNED_STAND_INS) or sorted(spans) != sorted(spans_in(target)):
+        return source, target
+    pattern = "|".join(map(re.escape, sorted(spans, key=len, reverse=True)))
+    in_order = re.findall(pattern, source)
+    if sorted(in_order) != sorted(re.findall(pattern, target)) or len(in_order) != len(spans):
+        return source, target
+
+    def named(text: str) -> str:
+        unused: list[str | None] = list(in_order)
+
+        def name(match: re.Match[str]) -> str:
+            index = unused.index(match[0])
+            unused[index] = None
+            return f" {LEARNED_STAND_INS[index]} "
+
+        # A stand-in stands apart from words, but not from punctuation.
+        return re.sub(r"(X\d) ([.,;:!?)])", r"\1\2", " ".join(re.sub(pattern, name, text).split()))
+
+    return named(source), named(target)
+
+
+def made_up(source: str, target: str, rng: random.Random) -> tuple[str, str]:
     sources, targets = source.split(), target.split()
     if not sources or not targets:
         return source, target
@@ -56,13 +97,6 @@ def with_stand_ins(source: str, target: str, rng: random.Random) -> tuple[str, s
             word = _bare(words[place]) or words[place]
             words[place] = words[place].replace(word, pattern.format(word=word, **names), 1)
     return " ".join(sources), " ".join(targets)
-
-
-def _changed(pairs: np.ndarray, seed: np.ndarray) -> np.ndarray:
-    rng = random.Random(str(seed.tolist()))
-    texts = [[side.decode(errors="replace") for side in pair] for pair in pairs]
-    changed = [with_stand_ins(source, target, rng) for source, target in texts]
-    return np.array([side.encode() for pair in changed for side in pair], object).reshape(-1, 2)
 
 
 def _shared_words(sources: list[str], targets: list[str]) -> list[tuple[int, int]]:

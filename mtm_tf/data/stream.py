@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from mtm_tf.data.batches import Batch, Position, pad_batch
 from mtm_tf.data.prepare import PreparedCorpus
-from mtm_tf.data.stand_in_practice import with_some_stand_ins
+from mtm_tf.data.stand_in_practice import with_stand_ins
 from mtm_tf.text.subwords import Subwords
 
 _BLOCK_PAIRS = 20_000
@@ -40,8 +40,8 @@ def training_batches(
         sides = tf.strings.split(lines, "\t").to_tensor()
         sources, targets = sides[:, 0], sides[:, 1]
         block_seed = tf.stack([tf.constant(seed + worker, tf.int64), block])
-        if subwords.learns_stand_ins:
-            sources, targets = with_some_stand_ins(sources, targets, block_seed)
+        if subwords.stand_ins:
+            sources, targets = with_stand_ins(sources, targets, block_seed, subwords)
         source, target = subwords.encode(sources), subwords.encode_target(targets)
         lengths = 1 + tf.maximum(source.row_lengths(), target.row_lengths())
         groups = _group(lengths, size, unit)

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.writing import open_output
+from mtm_tf.text.vocabulary import Numbering
 from mtm_tf.translation.translator import Translator
 
 _MOST_SENTENCES = 5
@@ -29,8 +30,7 @@ def alignments(translator: Translator, text: str, **search: Any) -> list[Alignme
     if not 0 < translator.graph.prepare(texts, config)[0].nrows() <= _MOST_SENTENCES:
         raise MtmError(f"Give from 1 to {_MOST_SENTENCES} sentences with words to translate.")
     found, results = translator.graph.search_texts(texts, [config.seed, 0], config), []
-    names = np.array(subwords.numbering.pieces, object)
-    names[subwords.end_id] = "<end>"
+    source_names, target_names = _names(subwords.source.numbering), _names(subwords.numbering)
     for row, (tokens, length, _) in enumerate(zip(*found.hypotheses, strict=True)):
         source, mask = subwords.pad_source(found.source[row : row + 1])
         target = tokens[0, : length[0]].numpy().tolist()
@@ -41,9 +41,15 @@ def alignments(translator: Translator, text: str, **search: Any) -> list[Alignme
                 tf.constant([previous]), tf.constant(position), state, encoded
             )
             weights.append(attention[0])
-        read, written = names[source[0].numpy()], names[[*target, subwords.end_id]]
+        read, written = source_names[source[0].numpy()], target_names[[*target, subwords.end_id]]
         results.append(Alignment(list(read), list(written), np.array(weights)))
     return results
+
+
+def _names(numbering: Numbering) -> np.ndarray:
+    names = np.array(numbering.pieces, object)
+    names[numbering.end_id] = "<end>"
+    return names
 
 
 def plot(found: list[Alignment], path: Path) -> None:

@@ -30,6 +30,6 @@ def export_ctranslate2(translator: Translator, out: str | Path, int8: bool = Fal
 
     with atomic(Path(out)) as draft:
         draft.mkdir()
-        convert(translator.model, translator.subwords, draft, int8)
+        convert(translator.merged().model, translator.subwords, draft, int8)
         for name, content in translator.subwords.vocabulary.files().items():
             (draft / name).write_bytes(content)

@@ -12,6 +12,7 @@ from mtm_tf.files import atomic, require_unused
 from mtm_tf.keras_internals import all_layers, forget_words
 from mtm_tf.messages import same_log_level
 from mtm_tf.rewards.loading import AnyClassifier, load_classifier
+from mtm_tf.rewards.predictions import LIKELY
 from mtm_tf.text.links import SPACED_LINKS
 from mtm_tf.translation.translator import Translator
 
@@ -46,6 +47,7 @@ def export_savedmodel(
         raise MtmError("A SavedModel cannot hold a glossary or a memory. Load the model without.")
     if translator.graph.engine:
         raise MtmError("A SavedModel searches in TensorFlow. Load the model without an engine.")
+    translator = translator.merged()
     config = translator.card.search.replace(**{**search, "n_best": 1})
     module = tf.Module()
     module.model_weights = [weight.value for weight in translator.model.weights]
@@ -97,7 +99,11 @@ def _labels(texts: tf.Tensor, classifier: "ModelClassifier") -> dict[str, tf.Ten
     outputs, blank = classifier.predict_tensor(tf.where(bare == "", texts, bare)), texts == ""
     if not classifier.labels:
         return {"label": tf.where(blank, float("nan"), outputs[:, 0])}
-    labels = tf.gather(classifier.labels, tf.argmax(outputs, axis=1))
+    if classifier.multi_label:
+        likely = tf.where(outputs > LIKELY, [f",{name}" for name in classifier.labels], "")
+        labels = tf.strings.regex_replace(tf.strings.reduce_join(likely, axis=1), "^,", "")
+    else:
+        labels = tf.gather(classifier.labels, tf.argmax(outputs, axis=1))
     return {
         "label": tf.where(blank, "", labels),
         "probabilities": tf.where(blank[:, None], 0.0, outputs),

@@ -11,7 +11,7 @@ from mtm_tf.layers.basic import FeedForward, LayerNorm, Linear
 from mtm_tf.layers.blocks import DecoderBlock, EncoderBlock
 from mtm_tf.layers.cells import GRUCell, LSTMCell
 from mtm_tf.layers.conditional_decoder import ConditionalDecoder
-from mtm_tf.layers.embedding import SharedEmbedding
+from mtm_tf.layers.embedding import Embedding, SharedEmbedding
 from mtm_tf.layers.positions import RelativePositions
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "AttentionHistory",
     "ConditionalDecoder",
     "DecoderBlock",
+    "Embedding",
     "EncoderBlock",
     "FeedForward",
     "GRUCell",

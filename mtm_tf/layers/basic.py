@@ -3,10 +3,13 @@
 from functools import partial
 from typing import Any
 
+import keras
 from keras import ops
 
+from mtm_tf.keras_internals import accepting_weights
 from mtm_tf.layers.component import Component, serializable
 from mtm_tf.layers.tensors import Shape, Tensor
+from mtm_tf.lora import FACTOR_A, FACTOR_B
 
 _ACTIVATIONS = {
     "relu": ops.relu,
@@ -26,19 +29,46 @@ class Linear(Component):
     Args:
         units: The width of the output.
         use_bias: Whether to add a bias.
+        lora_rank: If given, it is built with an adapter. See `enable_lora`.
     """
 
-    def __init__(self, units: int, use_bias: bool = True, **kwargs: Any) -> None:
+    def __init__(
+        self, units: int, use_bias: bool = True, lora_rank: int | None = None, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
-        self.units, self.use_bias = units, use_bias
+        self.units, self.use_bias, self.lora_rank = units, use_bias, lora_rank
+        self.lora_enabled = False
         self.supports_masking = True
 
     def build(self, input_shape: Shape) -> None:
         self.kernel = self.add_matrix("kernel", (input_shape[-1], self.units))
         self.bias = self.add_weight((self.units,), "zeros", name="bias") if self.use_bias else None
+        if self.lora_rank:
+            self.enable_lora(self.lora_rank)
+
+    def enable_lora(self, rank: int) -> None:
+        """Freezes the layer's weights, and trains a change of that rank to its kernel instead."""
+        if self.lora_enabled:
+            raise ValueError("lora is already enabled. This can only be done once per layer.")
+        self.trainable = True
+        for weight in self.weights:
+            weight.trainable = False
+        inputs = self.kernel.shape[0]
+        first = keras.initializers.HeUniform(self.seed_for(FACTOR_A))
+        with accepting_weights(self):
+            self.lora_kernel_a = self.add_weight((inputs, rank), first, name=FACTOR_A)
+            self.lora_kernel_b = self.add_weight((rank, self.units), "zeros", name=FACTOR_B)
+        self.lora_enabled, self.lora_rank = True, rank
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "lora_rank": self.lora_rank}
 
     def call(self, inputs: Tensor) -> Tensor:
         outputs = ops.matmul(inputs, self.cast(self.kernel))
+        if self.lora_enabled:
+            # In this order, no gradient as large as the kernel is ever computed.
+            narrow = ops.matmul(inputs, self.cast(self.lora_kernel_a))
+            outputs += ops.matmul(narrow, self.cast(self.lora_kernel_b))
         return ops.add(outputs, self.cast(self.bias)) if self.use_bias else outputs
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:

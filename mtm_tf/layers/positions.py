@@ -10,9 +10,14 @@ from mtm_tf.layers.kernels import take
 from mtm_tf.layers.tensors import Shape, Tensor
 
 
-def sinusoids(positions: Tensor, width: int) -> Tensor:
-    """Fixed position embeddings, `[N]` to `[N, width]`: all sines, then all cosines."""
-    frequencies = (10_000 ** -(np.arange(0, width, 2) / width)).astype("float32")
+def sinusoids(positions: Tensor, width: int, fairseq: bool = False) -> Tensor:
+    """Fixed position embeddings, `[N]` to `[N, width]`: all sines, then all cosines.
+
+    fairseq counts positions from 2, and its last wavelength is the longest of the range.
+    """
+    exponents = np.linspace(0, 1, width // 2, endpoint=fairseq)
+    frequencies = (10_000**-exponents).astype("float32")
+    positions = positions + 2 if fairseq else positions
     angles = ops.cast(positions, "float32")[:, None] * frequencies
     return ops.concatenate([ops.sin(angles), ops.cos(angles)], axis=-1)
 

@@ -2,15 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from contextlib import nullcontext
+from typing import Any, NamedTuple, Self
 
 import keras
 import numpy as np
 from keras import ops
 
-from mtm_tf.config.schema import ModelConfig
+from mtm_tf import lora
+from mtm_tf.config.schema import ModelConfig, TransformerConfig
+from mtm_tf.errors import ArgumentError
+from mtm_tf.keras_internals import all_layers
+from mtm_tf.layers.basic import Linear
 from mtm_tf.layers.component import Component
 from mtm_tf.layers.embedding import SharedEmbedding
+from mtm_tf.layers.kernels import ON_TENSORFLOW
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout, dropout_seeds
 from mtm_tf.layers.packing import Packing
 from mtm_tf.layers.readout import Readout
@@ -39,6 +45,7 @@ class Seq2Seq(Component, keras.Model, ABC):
         self.config, self.vocabulary_size = config, vocabulary_size
         self.seed_generator = dropout_seeds(config.dropout, self.seed_for("dropout"))
         self.supports_jit = False
+        self.lora_rank = 0
 
     @abstractmethod
     def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> Any:
@@ -84,16 +91,76 @@ class Seq2Seq(Component, keras.Model, ABC):
     def compute_output_spec(self, inputs: Sequence[Tensor], training: bool = False) -> Tensor:
         return keras.KerasTensor((*inputs[2].shape, self.vocabulary_size), "float32")
 
+    def enable_lora(self, rank: int, target_layer_names: Sequence[str] | None = None) -> None:
+        """Freezes the network, and gives its linear layers low-rank adapters to train instead.
+
+        Args:
+            rank: Of each adapter.
+            target_layer_names: Such as `["query", "value"]`. By default, every linear layer.
+        """
+        if not isinstance(self.config, TransformerConfig):
+            raise ArgumentError("Only a Transformer takes adapters.")
+        if self.lora_rank:
+            raise ArgumentError("This network has adapters already.")
+        linear = [layer for layer in all_layers(self) if isinstance(layer, Linear)]
+        names = sorted({layer.name for layer in linear})
+        targets = names if target_layer_names is None else list(target_layer_names)
+        if rank < 1 or not targets or not set(targets) <= set(names):
+            raise ArgumentError(
+                f"Adapters need a positive rank, and layers among {', '.join(names)}."
+            )
+        for weight in self.weights:
+            weight.trainable = False
+        with self.distribute_strategy.scope() if ON_TENSORFLOW else nullcontext():
+            for layer in linear:
+                if layer.name in targets:
+                    layer.enable_lora(rank)
+        self.lora_rank, self._lora_targets = rank, tuple(targets)
+
     def get_config(self) -> dict[str, Any]:
         own = {"config": self.config.model_dump(), "vocabulary_size": self.vocabulary_size}
-        return {**super().get_config(), **own, "seed": self.seed}
+        adapters = {"lora": [self.lora_rank, list(self._lora_targets)]} if self.lora_rank else {}
+        return {**super().get_config(), **own, "seed": self.seed, **adapters}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        model = super().from_config({key: config[key] for key in config if key != "lora"})
+        if "lora" in config:
+            model.enable_lora(*config["lora"])
+        return model
 
     def get_named_weights(self) -> dict[str, np.ndarray]:
-        return {name: weight.numpy() for name, weight in self.named_weights()}
+        """Those of a plain network, with any adapters merged into them."""
+        values = {name: weight.numpy() for name, weight in self.named_weights()}
+        base = {name: value for name, value in values.items() if not lora.is_factor(name)}
+        return lora.merged(base, values)
 
     def set_named_weights(self, values: Mapping[str, np.ndarray]) -> None:
+        """From a plain network's. Any adapters then change nothing."""
         weights = dict(self.named_weights())
-        if weights.keys() != values.keys():
-            raise ValueError(f"the weight {min(weights.keys() ^ values.keys())} has no counterpart")
+        _assign({name: each for name, each in weights.items() if not lora.is_factor(name)}, values)
         for name, weight in weights.items():
-            weight.assign(values[name])
+            if name.endswith(lora.FACTOR_B):
+                weight.assign(np.zeros(weight.shape))
+
+    def get_trained_weights(self) -> dict[str, np.ndarray]:
+        """What training may change, and a checkpoint holds: all weights, or else the adapter."""
+        return {name: weight.numpy() for name, weight in self._trained_weights().items()}
+
+    def set_trained_weights(self, values: Mapping[str, np.ndarray]) -> None:
+        _assign(self._trained_weights(), values)
+
+    def _trained_weights(self) -> dict[str, keras.Variable]:
+        # A warm start sets the output bias directly.
+        return {
+            name: weight
+            for name, weight in self.named_weights()
+            if not self.lora_rank or lora.is_factor(name) or weight is self.embedding.bias
+        }
+
+
+def _assign(weights: Mapping[str, keras.Variable], values: Mapping[str, np.ndarray]) -> None:
+    if weights.keys() != values.keys():
+        raise ValueError(f"the weight {min(weights.keys() ^ values.keys())} has no counterpart")
+    for name, weight in weights.items():
+        weight.assign(values[name])

@@ -1,7 +1,7 @@
-"""The Transformer of Vaswani et al. (2017), Marian and T5, computed on real tokens only."""
+"""The Transformer of Vaswani et al. (2017) and its published kin, computed on real tokens only."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from keras import ops
 
@@ -10,7 +10,7 @@ from mtm_tf.layers.attention import KeysValues
 from mtm_tf.layers.basic import LayerNorm
 from mtm_tf.layers.blocks import DecoderBlock, EncoderBlock
 from mtm_tf.layers.component import serializable
-from mtm_tf.layers.embedding import SharedEmbedding
+from mtm_tf.layers.embedding import Embedding, SharedEmbedding
 from mtm_tf.layers.kernels import take
 from mtm_tf.layers.masks import causal_bias, mask_bias
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
@@ -20,6 +20,8 @@ from mtm_tf.layers.readout import Readout
 from mtm_tf.layers.tensors import Tensor
 from mtm_tf.models.seq2seq import Seq2Seq, Step
 
+Caches: TypeAlias = tuple[KeysValues, ...]  # for each decoder layer
+
 
 class EncoderOutput(NamedTuple):
     layers: tuple[KeysValues, ...]  # the source, as each decoder layer attends to it
@@ -28,7 +30,7 @@ class EncoderOutput(NamedTuple):
 
 @serializable
 class Transformer(Seq2Seq):
-    """The one Transformer network, whose config covers our own models, Marian's and T5's.
+    """The one Transformer network, whose config covers our own models and pretrained ones.
 
     Example:
         sizes = {"width": 8, "feed_forward": 16, "heads": 2}
@@ -55,6 +57,14 @@ class Transformer(Seq2Seq):
             **self.sublayer("embedding"),
         )
         self.embedding.build((None, None))
+        if config.source_vocabulary:
+            self.source_embedding = Embedding(
+                config.source_vocabulary,
+                config.width,
+                config.scale_embeddings,
+                **self.sublayer("source_embedding"),
+            )
+            self.source_embedding.build((None, None))
         self.encoder = [
             self._block(EncoderBlock, f"encoder.{n}") for n in range(config.encoder_layers)
         ]
@@ -80,7 +90,9 @@ class Transformer(Seq2Seq):
         bias = own_bias = mask_bias(mask)[:, None, None, :]
         if self.config.relative_buckets:
             own_bias = bias + self.encoder_positions(positions, positions)
-        x = dropout(self._embed(packing.pack(source), positions, packing.positions))  # [N, D]
+        embedding = self.source_embedding if self.config.source_vocabulary else self.embedding
+        x = embedding(packing.pack(source))  # [N, D]
+        x = dropout(self._positioned(x, positions, packing.positions))
         for block in self.encoder:
             x = block.encode(x, packing, own_bias, dropout)
         x = self.encoder_norm(x) if self.config.norm_first else x
@@ -94,46 +106,69 @@ class Transformer(Seq2Seq):
         packing: Packing,
         dropout: Dropout = NO_DROPOUT,
     ) -> Readout:
-        positions = ops.arange(packing.length)
-        own_bias = causal_bias(packing.length)
-        if self.config.relative_buckets:
-            own_bias += self.decoder_positions(positions, positions)
-        x = dropout(self._embed(packing.pack(previous), positions, packing.positions))
-        for block, source in zip(self.decoder, encoded.layers, strict=True):
-            x = block.decode(x, packing, own_bias, source, encoded.bias, dropout)
-        return self._read_out(x)
+        if (token := self.config.token_before_start) is None:
+            return self._read_out(self._decode(encoded, previous, packing, dropout))
+        previous = ops.pad(previous, [[0, 0], [1, 0]], constant_values=token)
+        longer = Packing(ops.arange(packing.length + 1)[None, :] <= packing.lengths[:, None])
+        x = longer.unpack(self._decode(encoded, previous, longer, dropout))
+        return self._read_out(packing.pack(x[:, 1:]))
 
-    def initial_state(self, encoded: EncoderOutput) -> tuple[KeysValues, ...]:
+    def initial_state(self, encoded: EncoderOutput) -> Caches:
         sentences, heads, length, depth = ops.shape(encoded.layers[0].keys)
         # A literal 0 would fix the length in the graph, and the cache must be free to grow.
         empty = ops.zeros((sentences, heads, 0 * length, depth), dtype=self.compute_dtype)
-        return (KeysValues(empty, empty),) * len(self.decoder)
+        state = (KeysValues(empty, empty),) * len(self.decoder)
+        if (token := self.config.token_before_start) is not None:
+            tokens = ops.zeros((sentences,), dtype="int32") + token
+            _, _, state = self._step(tokens, ops.convert_to_tensor(0), state, encoded)
+        return state
 
     def step(
         self,
         previous: Tensor,
         position: Tensor,
-        state: tuple[KeysValues, ...],
+        state: Caches,
         encoded: EncoderOutput,
         kernel: Tensor | None = None,
     ) -> Step:
+        if self.config.token_before_start is not None:
+            position += 1
+        x, attention, state = self._step(previous, position, state, encoded)
+        return Step(self._read_out(x).log_probs(self.embedding, kernel), attention, state)
+
+    def _decode(
+        self, encoded: EncoderOutput, previous: Tensor, packing: Packing, dropout: Dropout
+    ) -> Tensor:
+        positions = ops.arange(packing.length)
+        own_bias = causal_bias(packing.length)
+        if self.config.relative_buckets:
+            own_bias += self.decoder_positions(positions, positions)
+        x = self.embedding(packing.pack(previous))
+        x = dropout(self._positioned(x, positions, packing.positions))
+        for block, source in zip(self.decoder, encoded.layers, strict=True):
+            x = block.decode(x, packing, own_bias, source, encoded.bias, dropout)
+        return x
+
+    def _step(
+        self, previous: Tensor, position: Tensor, state: Caches, encoded: EncoderOutput
+    ) -> tuple[Tensor, Tensor, Caches]:
+        """The last layer's output and attention, and the next state."""
         here, own_bias = ops.reshape(position, [1]), None
         if self.config.relative_buckets:
             own_bias = self.decoder_positions(here, ops.arange(position + 1))
-        x = self._embed(previous, here, ops.zeros_like(here))
+        x = self._positioned(self.embedding(previous), here, ops.zeros_like(here))
         bias, caches = ops.expand_dims(encoded.bias, 1), []
         for block, cache, source in zip(self.decoder, state, encoded.layers, strict=True):
             x, cache, attention = block.step(x, cache, own_bias, source, bias)
             caches.append(cache)
-        return Step(self._read_out(x).log_probs(self.embedding, kernel), attention, tuple(caches))
+        return x, attention, tuple(caches)
 
-    def _embed(self, tokens: Tensor, positions: Tensor, index: Tensor) -> Tensor:
-        """Embeds `tokens`, which stand at `positions[index]`: each sinusoid is computed once."""
-        x = self.embedding(tokens)
+    def _positioned(self, x: Tensor, positions: Tensor, index: Tensor) -> Tensor:
+        """For embeddings that stand at `positions[index]`: each sinusoid is computed once."""
         if self.config.relative_buckets:
             return x
-        table = ops.cast(sinusoids(positions, self.config.width), self.compute_dtype)
-        return x + take(table, index)
+        table = sinusoids(positions, self.config.width, self.config.fairseq_positions)
+        return x + take(ops.cast(table, self.compute_dtype), index)
 
     def _read_out(self, x: Tensor) -> Readout:
         x = self.decoder_norm(x) if self.config.norm_first else x

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import keras
+import keras_nlp
 import numpy as np
 import tensorflow as tf
 
@@ -12,8 +13,10 @@ from mtm_tf.keras_internals import encoder_parts
 from mtm_tf.layers.component import serializable
 from mtm_tf.layers.tensors import Tensor
 from mtm_tf.pretrained.bert_families import EMBEDDINGS, FAMILIES, SIZES
-from mtm_tf.pretrained.packed import FirstTokenEncoder
+from mtm_tf.pretrained.disentangled import DisentangledEncoder
+from mtm_tf.pretrained.first_token import FirstTokenEncoder
 from mtm_tf.storage.tensors import Weights
+from mtm_tf.text.added_tokens import tokenize_with_added
 
 
 @serializable
@@ -30,21 +33,27 @@ class TextModel(keras.Model):
         tokenizer: keras.layers.Layer,
         lowercase: bool,
         max_tokens: int,
+        added_tokens: Mapping[str, int] | None = None,
+        prefix_space: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.family = FAMILIES[config["model_type"]]
         keys = "model_type", "vocab_size", *self.family.sizes
         self._sizes = {key: config[key] for key in keys}
-        self.labels, self.lowercase, self.max_tokens = tuple(labels), lowercase, max_tokens
-        self.tokenizer = tokenizer
+        self.labels, self.max_tokens = tuple(labels), max_tokens
+        self.lowercase = lowercase and self.family.prefix != "roberta"
+        self.tokenizer, self.prefix_space = tokenizer, prefix_space
+        self.added_tokens = dict(added_tokens or {})
         self.network, modules = self._build_network()
         self._modules = tuple(modules[id(weight)] for weight in self.network.weights)
         self.built = True
 
     def tokenize(self, texts: Tensor) -> Tensor:
         """Ragged ids between the start and end tokens, cut to the model's positions."""
-        tokens = self.tokenizer.tokenize(self._normalise(texts))[:, : self.max_tokens - 2]
+        added = {t.lower() if self.lowercase else t: i for t, i in self.added_tokens.items()}
+        tokens = tokenize_with_added(self._normalise(texts), added, self._tokenize_plain)
+        tokens = tokens[:, : self.max_tokens - 2]
         start, end = (
             tf.fill([tokens.nrows(), 1], token)
             for token in (self.tokenizer.start_token_id, self.tokenizer.end_token_id)
@@ -65,11 +74,11 @@ class TextModel(keras.Model):
         for module, weight in zip(self._modules, self.network.weights, strict=True):
             yield f"{module}.{'bias' if weight.name in ('bias', 'beta') else 'weight'}", weight
 
-    def get_named_weights(self) -> Weights:
+    def get_trained_weights(self) -> Weights:
         """The trainable weights, laid out as transformers has them."""
         return {name: _in_torch_layout(w) for name, w in self.named_weights() if w.trainable}
 
-    def set_named_weights(self, values: Mapping[str, np.ndarray]) -> None:
+    def set_trained_weights(self, values: Mapping[str, np.ndarray]) -> None:
         for name, weight in self.named_weights():
             if weight.trainable:
                 assign_from_torch(weight, values[name])
@@ -82,6 +91,8 @@ class TextModel(keras.Model):
             "tokenizer": keras.saving.serialize_keras_object(self.tokenizer),
             "lowercase": self.lowercase,
             "max_tokens": self.max_tokens,
+            "added_tokens": dict(self.added_tokens),
+            "prefix_space": self.prefix_space,
         }
 
     @classmethod
@@ -90,21 +101,25 @@ class TextModel(keras.Model):
             **config | {"tokenizer": keras.saving.deserialize_keras_object(config["tokenizer"])}
         )
 
+    def _tokenize_plain(self, texts: Tensor) -> Tensor:
+        if self.prefix_space:
+            texts = tf.strings.regex_replace(texts, "^[^ ]", r" \0")
+        return self.tokenizer.tokenize(texts)
+
     def _normalise(self, texts: Tensor) -> Tensor:
         """As BERT's tokenizer does. keras-nlp's folds `ß` and `…`, and keeps no-break spaces."""
-        if self.family.prefix == "roberta":
-            return texts
-        texts = tf.strings.regex_replace(texts, r"[\t\n\r\pZ]", " ")
-        texts = tf.strings.regex_replace(texts, r"[\pC\x{FFFD}]", "")
+        if isinstance(self.tokenizer, keras_nlp.models.BertTokenizer):
+            texts = tf.strings.regex_replace(texts, r"[\t\n\r\pZ]", " ")
+            texts = tf.strings.regex_replace(texts, r"[\pC\x{FFFD}]", "")
         return tf.strings.lower(texts, "utf-8") if self.lowercase else texts
 
     def _build_network(self) -> tuple[keras.Model, dict[int, str]]:
         """The network, and transformers' name for the module of each weight, by its `id`."""
         family = self.family
         sizes = {
-            ours: self._sizes[theirs] for ours, theirs in zip(SIZES, family.sizes, strict=True)
+            ours: self._sizes[theirs] for ours, theirs in zip(SIZES, family.sizes, strict=False)
         }
-        backbone = family.backbone(
+        backbone = getattr(keras_nlp.models, family.backbone)(
             vocabulary_size=self._sizes["vocab_size"], max_sequence_length=self.max_tokens, **sizes
         )
         for block in backbone.transformer_layers:
@@ -117,7 +132,10 @@ class TextModel(keras.Model):
             modules[id(weight)] = family.layer[part].format(layer[1]) if layer else EMBEDDINGS[part]
             weight.trainable = not modules[id(weight)].startswith("embeddings.")
 
-        encoder = FirstTokenEncoder(backbone.transformer_layers)
+        if family.prefix == "deberta":
+            encoder: FirstTokenEncoder = DisentangledEncoder(backbone)
+        else:
+            encoder = FirstTokenEncoder(backbone.transformer_layers)
         x = encoder(backbone.embeddings_dropout.output, backbone.input["padding_mask"])
         x = backbone.pooled_dense(x) if family.prefix == "bert" else x
         for module, activation in family.head.items():
@@ -135,6 +153,8 @@ def assign_from_torch(variable: keras.Variable, value: np.ndarray) -> None:
 def _in_torch_layout(variable: keras.Variable) -> np.ndarray:
     """keras-nlp gives attention heads an axis of their own, and transformers does not."""
     value = variable.numpy()
+    if variable.name == "rel_embedding":
+        return value
     if variable.name != "kernel":
         return value.reshape(-1)
     inputs = -1 if "attention_output" in variable.path else len(value)

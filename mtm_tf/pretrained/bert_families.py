@@ -1,9 +1,10 @@
 """The BERT-family models that can be classifiers, and transformers' names for their parts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-import keras
-import keras_nlp
+from mtm_tf.errors import MtmError
+from mtm_tf.pretrained.checkpoint import Checkpoint
 
 # keras-nlp's names for the parts of a backbone, and transformers'.
 EMBEDDINGS = {
@@ -11,6 +12,8 @@ EMBEDDINGS = {
     "position_embedding": "embeddings.position_embeddings",
     "segment_embedding": "embeddings.token_type_embeddings",
     "embeddings_layer_norm": "embeddings.LayerNorm",
+    "rel_embedding": "encoder.rel_embeddings",
+    "rel_embeddings_layer_norm": "encoder.LayerNorm",
     "pooled_dense": "pooler.dense",
 }
 _BERT_LAYER = {
@@ -23,6 +26,19 @@ _BERT_LAYER = {
     "feedforward_output_dense": "encoder.layer.{}.output.dense",
     "feedforward_layer_norm": "encoder.layer.{}.output.LayerNorm",
 }
+_DEBERTA_LAYER = _BERT_LAYER | {
+    name: f"{_BERT_LAYER[name]}_proj" for name in ("query", "key", "value")
+}
+# DeBERTa-v2 has the same model type as v3, and other settings.
+_DEBERTA_V3 = {
+    "relative_attention": True,
+    "position_biased_input": False,
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+    "type_vocab_size": 0,
+    "conv_kernel_size": 0,
+    "pooler_hidden_act": "gelu",
+}
 _DISTILBERT_LAYER = {
     "query": "transformer.layer.{}.attention.q_lin",
     "key": "transformer.layer.{}.attention.k_lin",
@@ -33,22 +49,23 @@ _DISTILBERT_LAYER = {
     "feedforward_output_dense": "transformer.layer.{}.ffn.lin2",
     "feedforward_layer_norm": "transformer.layer.{}.output_layer_norm",
 }
-SIZES = "num_layers", "num_heads", "hidden_dim", "intermediate_dim"
+SIZES = "num_layers", "num_heads", "hidden_dim", "intermediate_dim", "bucket_size"
 _BERT_SIZES = "num_hidden_layers", "num_attention_heads", "hidden_size", "intermediate_size"
 
 
 @dataclass(frozen=True)
 class Family:
-    backbone: type[keras.Model]
+    backbone: str  # its class in `keras_nlp.models`
     title: str  # begins transformers' class names
     prefix: str  # of the backbone's weights
-    sizes: tuple[str, ...]  # its config's keys for `SIZES`
+    sizes: tuple[str, ...]  # its config's keys for those of `SIZES` that it has
     layer: dict[str, str]
     head: dict[str, str | None]  # linear modules and their activations
+    requires: dict[str, Any] = field(default_factory=dict)  # of its config, where that has the key
 
 
 _ROBERTA = Family(
-    keras_nlp.models.RobertaBackbone,
+    "RobertaBackbone",
     "Roberta",
     "roberta",
     _BERT_SIZES,
@@ -57,7 +74,7 @@ _ROBERTA = Family(
 )
 FAMILIES = {
     "bert": Family(
-        keras_nlp.models.BertBackbone,
+        "BertBackbone",
         "Bert",
         "bert",
         _BERT_SIZES,
@@ -65,7 +82,7 @@ FAMILIES = {
         {"classifier": None},
     ),
     "distilbert": Family(
-        keras_nlp.models.DistilBertBackbone,
+        "DistilBertBackbone",
         "DistilBert",
         "distilbert",
         ("n_layers", "n_heads", "dim", "hidden_dim"),
@@ -74,4 +91,25 @@ FAMILIES = {
     ),
     "roberta": _ROBERTA,
     "xlm-roberta": replace(_ROBERTA, title="XLMRoberta"),
+    "deberta-v2": Family(
+        "DebertaV3Backbone",
+        "DebertaV2",
+        "deberta",
+        (*_BERT_SIZES, "position_buckets"),
+        _DEBERTA_LAYER,
+        {"pooler.dense": "gelu", "classifier": None},
+        _DEBERTA_V3,
+    ),
 }
+
+
+def family_of(checkpoint: Checkpoint) -> Family:
+    """From its config alone, so that nothing large is downloaded for a model that we refuse."""
+    config, kind = checkpoint.config, checkpoint.config["model_type"]
+    if kind not in FAMILIES:
+        raise MtmError(f"{checkpoint.name} is a {kind} model, not one of {', '.join(FAMILIES)}.")
+    usual = {"hidden_act": "gelu", "activation": "gelu", "position_embedding_type": "absolute"}
+    for key, value in (usual | FAMILIES[kind].requires).items():
+        if config.get(key, value) != value:
+            raise MtmError(f"{checkpoint.name} has {key} {config[key]}. Only {value} is supported.")
+    return FAMILIES[kind]

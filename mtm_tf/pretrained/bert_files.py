@@ -15,8 +15,10 @@ from safetensors.numpy import save
 from mtm_tf.errors import MtmError
 from mtm_tf.files import atomic, write_json
 from mtm_tf.pretrained.bert import TextModel, assign_from_torch
-from mtm_tf.pretrained.bert_families import EMBEDDINGS, FAMILIES
+from mtm_tf.pretrained.bert_families import EMBEDDINGS, family_of
 from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.pretrained.m2m import FIRST_PIECES
+from mtm_tf.pretrained.tokenizer_files import TokenizerFiles
 from mtm_tf.storage.tensors import Weights
 
 # RoBERTa numbers positions from after its padding id.
@@ -28,12 +30,7 @@ def load_text_model(
     checkpoint: Checkpoint, new_labels: Sequence[str] | None = None, seed: int = 0
 ) -> TextModel:
     """With `new_labels`, it gets a new head for those, or for a regression if there are none."""
-    config, kind = checkpoint.config, checkpoint.config["model_type"]
-    if kind not in FAMILIES:
-        raise MtmError(f"{checkpoint.name} is a {kind} model, not one of {', '.join(FAMILIES)}.")
-    if config.get("hidden_act", config.get("activation", "gelu")) != "gelu":
-        raise MtmError(f"{checkpoint.name} has an activation other than GELU.")
-    family = FAMILIES[kind]
+    config, family, files = checkpoint.config, family_of(checkpoint), TokenizerFiles(checkpoint)
     weights = _plain_names(checkpoint.weights(), family.prefix)
     if new_labels is None and any(f"{name}.weight" not in weights for name in family.head):
         raise MtmError(f"{checkpoint.name} has no trained classification head.")
@@ -43,9 +40,11 @@ def load_text_model(
     model = TextModel(
         config,
         checkpoint.labels() if new_labels is None else new_labels,
-        _tokenizer(checkpoint),
-        _lowercases(checkpoint),
-        max_tokens=len(weights["embeddings.position_embeddings.weight"]),
+        _tokenizer(checkpoint, files),
+        files.config.get("do_lower_case", family.prefix != "deberta"),
+        max_tokens=_max_tokens(config, weights),
+        added_tokens=files.added_ids(special=True) | files.added_ids(special=False),
+        prefix_space=config["model_type"] == "roberta" and files.adds_prefix_space(),
     )
     new_modules = set() if new_labels is None else set(family.head)
     # A masked language model may lack the pooler, which only a head reads.
@@ -70,7 +69,7 @@ def save_text_model(model: TextModel, checkpoint: Checkpoint, folder: Path) -> N
     embeddings = {name: stored[name] for name in stored if name.startswith("embeddings.")}
     weights = {
         name if name.startswith(tuple(family.head)) else f"{family.prefix}.{name}": value
-        for name, value in (embeddings | model.get_named_weights()).items()
+        for name, value in (embeddings | model.get_trained_weights()).items()
     }
     names = model.labels or ("value",)
     config = {key: value for key, value in checkpoint.config.items() if key != "num_labels"} | {
@@ -104,27 +103,32 @@ def _fold_roberta_embeddings(weights: Weights) -> None:
     weights[name] = weights[name][_ROBERTA_FIRST_POSITION:] + segment
 
 
-def _tokenizer(checkpoint: Checkpoint) -> Any:
+def _max_tokens(config: dict[str, Any], weights: Weights) -> int:
+    if config["model_type"] == "deberta-v2":
+        return config["max_position_embeddings"]
+    return len(weights["embeddings.position_embeddings.weight"])
+
+
+def _tokenizer(checkpoint: Checkpoint, files: TokenizerFiles) -> Any:
     """From tokenizer.json, which is all that transformers 5 writes, or else the older files."""
-    folder = checkpoint.folder
-    if checkpoint.config["model_type"] == "xlm-roberta":
-        if not (proto := folder / "sentencepiece.bpe.model").exists():
-            raise MtmError(f"{checkpoint.name} lacks {proto.name}. Copy it from the base model.")
-        return keras_nlp.models.XLMRobertaTokenizer(str(proto))
-    model = checkpoint.optional_json("tokenizer.json").get("model")
-    if checkpoint.config["model_type"] == "roberta":
+    kind, tokenizers = checkpoint.config["model_type"], keras_nlp.models
+    if kind == "xlm-roberta":
+        return tokenizers.XLMRobertaTokenizer(
+            files.sentencepiece("sentencepiece.bpe.model", FIRST_PIECES)
+        )
+    if kind == "deberta-v2":
+        return tokenizers.DebertaV3Tokenizer(files.sentencepiece("spm.model"))
+    model = files.whole.get("model")
+    if kind == "roberta":
         if not model:
-            return keras_nlp.models.RobertaTokenizer(
-                str(folder / "vocab.json"), str(folder / "merges.txt")
-            )
-        merges = [merge if isinstance(merge, str) else " ".join(merge) for merge in model["merges"]]
-        return keras_nlp.models.RobertaTokenizer(model["vocab"], merges)
-    strip = checkpoint.optional_json("tokenizer_config.json").get("strip_accents")
-    return keras_nlp.models.BertTokenizer(
-        sorted(model["vocab"], key=model["vocab"].get) if model else str(folder / "vocab.txt"),
-        strip_accents=_lowercases(checkpoint) if strip is None else strip,
+            vocabulary, merges = map(checkpoint.required, ["vocab.json", "merges.txt"])
+            return tokenizers.RobertaTokenizer(str(vocabulary), str(merges))
+        pairs = [merge if isinstance(merge, str) else " ".join(merge) for merge in model["merges"]]
+        return tokenizers.RobertaTokenizer(model["vocab"], pairs)
+    strip = files.config.get("strip_accents")
+    return tokenizers.BertTokenizer(
+        sorted(model["vocab"], key=model["vocab"].get)
+        if model
+        else str(checkpoint.required("vocab.txt")),
+        strip_accents=files.config.get("do_lower_case", True) if strip is None else strip,
     )
-
-
-def _lowercases(checkpoint: Checkpoint) -> bool:
-    return checkpoint.optional_json("tokenizer_config.json").get("do_lower_case", True)

@@ -1,109 +1,88 @@
 """Marian models, such as OPUS-MT's."""
 
-from collections.abc import Collection
 from functools import partial
 
-import numpy as np
-
-from mtm_tf.config.schema import TransformerConfig
 from mtm_tf.errors import MtmError
-from mtm_tf.files import read_json
-from mtm_tf.languages.codes import closeness
-from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedCheckpoint, activation, rename
+from mtm_tf.languages.codes import bare_code, language_named
+from mtm_tf.pretrained.bart_layout import bart_config, convert_bart
+from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.pretrained.converted import ConvertedCheckpoint
+from mtm_tf.pretrained.numbering import pieces_by_id, tag_for
+from mtm_tf.pretrained.tokenizer_files import TokenizerFiles
 from mtm_tf.storage.card import ModelCard
-from mtm_tf.storage.tensors import Weights
 from mtm_tf.text.vocabulary import Numbering, Vocabulary
 
-_PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "out": "out_proj"}
+# The code of a model that reads or writes many languages.
+_MANY = "mul"
 
 
 def open_marian(
     checkpoint: Checkpoint, source_lang: str | None, target_lang: str | None
 ) -> ConvertedCheckpoint:
-    theirs, folder = checkpoint.config, checkpoint.folder
-    if not theirs.get("share_encoder_decoder_embeddings", True):
-        raise MtmError(f"{checkpoint.name} has two vocabularies; only a shared one is supported.")
-    sizes = {
-        "width": theirs["d_model"],
-        "feed_forward": theirs["encoder_ffn_dim"],
-        "heads": theirs["encoder_attention_heads"],
-        "encoder_layers": theirs["encoder_layers"],
-        "decoder_layers": theirs["decoder_layers"],
-        "norm_first": False,
-        "activation": activation(theirs["activation_function"]),
-        "scale_embeddings": theirs["scale_embedding"],
-        "frozen_token": theirs["decoder_start_token_id"],
-    }
-    if theirs["decoder_attention_heads"] != sizes["heads"]:
-        raise MtmError(f"{checkpoint.name} has unequal numbers of encoder and decoder heads.")
-    config = TransformerConfig.resolve(sizes, origin=checkpoint.name)
-    tokenizer = checkpoint.optional_json("tokenizer_config.json")
+    theirs, files = checkpoint.config, TokenizerFiles(checkpoint)
+    has_two_tables = not theirs.get("share_encoder_decoder_embeddings", True)
+    config = bart_config(
+        checkpoint,
+        norm_first=False,
+        frozen_token=theirs["decoder_start_token_id"],
+        source_vocabulary=theirs["vocab_size"] if has_two_tables else None,
+        tied_output=theirs.get("tie_word_embeddings", True),
+    )
+    own_source, own_target = (files.config.get(f"{side}_lang") for side in ("source", "target"))
+    target_lang = target_lang and target_lang.strip("<>")
+    ids = files.ids_in("vocab.json")
+    # A model of several target languages has a tag for each, such as >>spa<<.
+    tags = {piece[2:-2]: ids[piece] for piece in ids if piece[:2] + piece[-2:] == ">><<"}
+    _require_language(source_lang, own_source, f"{checkpoint.name} translates from")
+    prompt: tuple[int, ...] = ()
+    if tags:
+        prompt = (tags[tag_for(target_lang or own_target, tags, "target_lang", checkpoint.name)],)
+    else:
+        _require_language(target_lang, own_target, f"{checkpoint.name} translates to")
+
+    added = files.added_ids(special=False)
+    numbering = _numbering(checkpoint, ids, theirs["vocab_size"], set(tags.values()), added)
+    if has_two_tables:
+        separate = files.config.get("separate_vocabs")
+        target_ids = files.ids_in("target_vocab.json") if separate else ids
+        size = theirs.get("decoder_vocab_size") or theirs["vocab_size"]
+        target = _numbering(checkpoint, target_ids, size, set(), {} if separate else added)
+        numbering = target.model_copy(update={"source": numbering})
+    reads, writes = (
+        checkpoint.required(name).read_bytes() for name in ("source.spm", "target.spm")
+    )
+    vocabulary = Vocabulary(reads, writes, numbering.model_copy(update={"prompt": prompt}))
     card = ModelCard(
-        source_lang=source_lang or tokenizer.get("source_lang") or "source",
-        target_lang=target_lang or tokenizer.get("target_lang") or "target",
+        source_lang=source_lang or own_source or "source",
+        target_lang=target_lang or own_target or "target",
         model=config,
     )
-    source, target = ((folder / f"{side}.spm").read_bytes() for side in ("source", "target"))
-    vocabulary = Vocabulary(source, target, _numbering(checkpoint, target_lang))
     return ConvertedCheckpoint(
-        checkpoint.name, card, checkpoint, vocabulary, partial(_convert, config)
+        checkpoint.name, card, checkpoint, vocabulary, partial(convert_bart, config)
     )
 
 
-def _tag_for(target_lang: str | None, tags: Collection[str]) -> str | None:
-    """`spa` for `es`. Of several that fit, such as cmn_Hans and cmn_Hant for zh, none."""
-    if target_lang is None or target_lang in tags:
-        return target_lang
-    for fit in 2, 1:
-        if fitting := [tag for tag in tags if closeness(tag, target_lang) == fit]:
-            return fitting[0] if len(fitting) == 1 else None
-    return None
+def _require_language(given: str | None, own: str | None, claim: str) -> None:
+    """`own` may list languages, as in `fr+es`, or name a family that we cannot check: `ROMANCE`."""
+    if not given or not own or not language_named(given):
+        return
+    codes = own.split("+")
+    if _MANY in codes or not all(map(language_named, codes)):
+        return
+    if bare_code(given) not in map(bare_code, codes):
+        raise MtmError(f"{claim} {own}, not {given}.")
 
 
-def _numbering(checkpoint: Checkpoint, target_lang: str | None) -> Numbering:
-    """Ids come from vocab.json. A model of several target languages has a tag for each."""
-    ids: dict[str, int] = read_json(checkpoint.folder / "vocab.json")
-    tags = {piece[2:-2]: ids[piece] for piece in ids if piece[:2] + piece[-2:] == ">><<"}
-    tag = _tag_for(target_lang, tags)
-    if tags and tag is None:
-        raise MtmError(f"{checkpoint.name} needs a target_lang among {', '.join(sorted(tags))}.")
-    start, end = (checkpoint.config[f"{name}_token_id"] for name in ("decoder_start", "eos"))
-    special = {start, end, ids["<unk>"], *tags.values()}
-    pieces = {index: piece for piece, index in ids.items() if index not in special}
+def _numbering(
+    checkpoint: Checkpoint, ids: dict[str, int], size: int, tags: set[int], added: dict[str, int]
+) -> Numbering:
+    start, end = checkpoint.config["decoder_start_token_id"], ids["</s>"]
+    special = {ids.get("<pad>", start), end, ids["<unk>"], *tags}
     return Numbering(
-        pieces=tuple(pieces.get(index, "") for index in range(checkpoint.config["vocab_size"])),
+        pieces=pieces_by_id(size, ids, special, added),
         start_id=start,
         end_id=end,
         unknown_id=ids["<unk>"],
-        prompt=(tags[tag],) if tag in tags else (),
+        added=added,
+        opus_punctuation=True,
     )
-
-
-def _convert(config: TransformerConfig, weights: Weights) -> Weights:
-    modules: dict[str, str] = {}
-    for side, layers in ("encoder", config.encoder_layers), ("decoder", config.decoder_layers):
-        block = {
-            "feed_forward.expand": "fc1",
-            "feed_forward.contract": "fc2",
-            "feed_forward_norm": "final_layer_norm",
-            **_attention("attention", "self_attn"),
-            **(_attention("cross_attention", "encoder_attn") if side == "decoder" else {}),
-        }
-        for n in range(layers):
-            modules |= {
-                f"{side}.{n}.{ours}": f"{side}.layers.{n}.{their}" for ours, their in block.items()
-            }
-    # Saving keeps one of the names that share the table, and not always the same one.
-    aliases = ["shared", "encoder.embed_tokens", "decoder.embed_tokens", "lm_head"]
-    name = next((name for name in aliases if f"{name}.weight" in weights), aliases[0])
-    table = weights[f"{name}.weight"]
-    return {
-        **rename(weights, modules),
-        "embedding.table": table,
-        "embedding.bias": np.ravel(weights["final_logits_bias"]),
-    }
-
-
-def _attention(ours: str, theirs: str) -> dict[str, str]:
-    projections = {f"{ours}.{name}": f"{theirs}.{their}" for name, their in _PROJECTIONS.items()}
-    return {**projections, f"{ours}_norm": f"{theirs}_layer_norm"}

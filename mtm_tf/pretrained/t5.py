@@ -1,5 +1,6 @@
-"""T5 and Flan-T5, which translate when a prompt asks them to."""
+"""T5, Flan-T5 and mT5, which a prompt asks to translate, and MADLAD-400, which a tag does."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -8,12 +9,24 @@ from sentencepiece import SentencePieceProcessor
 from mtm_tf.config.schema import TransformerConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.languages.codes import english_name
-from mtm_tf.pretrained.checkpoint import Checkpoint, ConvertedCheckpoint, activation, rename
+from mtm_tf.pretrained.checkpoint import Checkpoint
+from mtm_tf.pretrained.converted import (
+    INPUT_TABLES,
+    OUTPUT_TABLE,
+    ConvertedCheckpoint,
+    activation,
+    rename,
+    table_among,
+)
+from mtm_tf.pretrained.numbering import ids_of, pieces_by_id, tag_for
+from mtm_tf.pretrained.tokenizer_files import TokenizerFiles
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.storage.tensors import Weights
-from mtm_tf.text.vocabulary import Numbering, Vocabulary, text_pieces
+from mtm_tf.text.vocabulary import SPACE, Numbering, Vocabulary
 
 _PROJECTIONS = {"query": "q", "key": "k", "value": "v", "out": "o"}
+# MADLAD-400's tag for the target language: <2es>, <2zh_Hant>.
+_TAG = re.compile(r"<2([a-z]\w+)>")
 
 
 def open_t5(
@@ -21,21 +34,27 @@ def open_t5(
 ) -> ConvertedCheckpoint:
     if source_lang is None:
         raise MtmError(f"{checkpoint.name} knows several languages. Give source_lang, such as de.")
-    card = ModelCard(
-        source_lang=source_lang,
-        target_lang=target_lang or "en",
-        model=(config := _config(checkpoint)),
-    )
-    proto = (checkpoint.folder / "spiece.model").read_bytes()
-    splitter = SentencePieceProcessor(model_proto=proto)
-    prompt = f"Translate {_english_name(source_lang)} to {_english_name(card.target_lang)}:"
+    theirs, files, config = checkpoint.config, TokenizerFiles(checkpoint), _config(checkpoint)
+    card = ModelCard(source_lang=source_lang, target_lang=target_lang or "en", model=config)
+    proto = files.sentencepiece("spiece.model")
+    splitter, ids = SentencePieceProcessor(model_proto=proto), ids_of(proto)
+    listed = ids | files.added_ids(special=True)
+    tags = {tag[1]: index for piece, index in listed.items() if (tag := _TAG.fullmatch(piece))}
+    if tags:
+        prompt = [ids[SPACE], tags[tag_for(card.target_lang, tags, "target_lang", checkpoint.name)]]
+    else:
+        source, target = map(_english_name, card.languages)
+        prompt = splitter.encode(f"Translate {source} to {target}:")
+    special = {*tags.values(), *(index for piece, index in ids.items() if "<extra_id_" in piece)}
+    added = {t: i for t, i in files.added_ids(special=False).items() if "<extra_id_" not in t}
+    start = theirs.get("decoder_start_token_id")
     numbering = Numbering(
-        # The ids past the SentencePiece model's are sentinels and padding.
-        pieces=text_pieces(splitter) + ("",) * (checkpoint.config["vocab_size"] - len(splitter)),
-        start_id=checkpoint.config["pad_token_id"],
-        end_id=checkpoint.config["eos_token_id"],
+        pieces=pieces_by_id(theirs["vocab_size"], ids, special, added),
+        start_id=theirs["pad_token_id"] if start is None else start,
+        end_id=theirs["eos_token_id"],
         unknown_id=splitter.unk_id(),
-        prompt=splitter.encode(prompt),
+        prompt=tuple(prompt),
+        added=added,
     )
     vocabulary = Vocabulary(proto, numbering=numbering)
     return ConvertedCheckpoint(
@@ -45,10 +64,13 @@ def open_t5(
 
 def _config(checkpoint: Checkpoint) -> TransformerConfig:
     theirs = checkpoint.config
-    feed_forward = theirs.get("feed_forward_proj", "relu")
+    is_mt5 = theirs["model_type"] == "mt5"
+    feed_forward = theirs.get("feed_forward_proj", "gated-gelu" if is_mt5 else "relu")
     # The first T5 ties and scales its output layer; later ones do neither. transformers 5 calls
     # them all tied, and records the difference under a new key.
-    tied = theirs.get("scale_decoder_outputs", theirs.get("tie_word_embeddings", True))
+    tied = not is_mt5 and theirs.get(
+        "scale_decoder_outputs", theirs.get("tie_word_embeddings", True)
+    )
     sizes = {
         "width": theirs["d_model"],
         "feed_forward": theirs["d_ff"],
@@ -80,10 +102,10 @@ def _english_name(code: str) -> str:
 
 
 def _convert(config: TransformerConfig, weights: Weights) -> Weights:
-    table = weights["shared.weight"]
+    table = table_among(weights, *INPUT_TABLES)
     converted = {"embedding.table": table, "embedding.bias": np.zeros(len(table), np.float32)}
     if not config.tied_output:
-        converted["embedding.output_table"] = weights.get("lm_head.weight", table)
+        converted["embedding.output_table"] = table_among(weights, OUTPUT_TABLE, *INPUT_TABLES)
     inputs = {"expand": "wi_0", "gate": "wi_1"} if config.gated else {"expand": "wi"}
     attention = "attention", "SelfAttention", _PROJECTIONS
     cross_attention = "cross_attention", "EncDecAttention", _PROJECTIONS

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Example
 from mtm_tf.plugins import import_function
+from mtm_tf.pretrained.bert_families import family_of
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.function import FunctionClassifier
 from mtm_tf.rewards.predictions import Classifier, HasClassifier
@@ -64,6 +65,7 @@ def _load(classifier: AnyClassifier, form: ScoreFormat, location: str | None = N
         return ServiceClassifier.read(classifier, form)
     if checkpoint := Checkpoint.find(classifier):
         _require_whole_text_labels(checkpoint)
+        family_of(checkpoint)
         load_tensorflow()
         from mtm_tf.rewards.model import BertClassifier
 
@@ -97,3 +99,5 @@ def _require_whole_text_labels(checkpoint: Checkpoint) -> None:
         )
     if "ForMultipleChoice" in architectures:
         raise MtmError(f"{checkpoint.name} ranks choices, and does not label whole texts.")
+    if "ForMaskedLM" in architectures:
+        raise MtmError(f"{checkpoint.name} has no trained classification head.")

@@ -81,6 +81,7 @@ class MeteredClassifier(Classifier):
     def __init__(self, classifier: Classifier, meter: Meter, identity: str) -> None:
         self._classifier, self.meter, self.identity = classifier, meter, identity
         self.name, self.labels = classifier.name, classifier.labels
+        self.multi_label = classifier.multi_label
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
         """Sends nothing unless the cap allows all of the new texts."""

@@ -84,6 +84,8 @@ class ModelClassifier(Classifier):
         )
         if not self.labels:
             return scores
+        if self.multi_label:
+            return tf.sigmoid(scores)
         if self._columns == 1:
             scores = tf.concat([tf.zeros_like(scores) if self._logits else 1 - scores, scores], 1)
         return tf.nn.softmax(scores) if self._logits else scores
@@ -108,10 +110,13 @@ class BertClassifier(ModelClassifier):
     @classmethod
     def load(cls, checkpoint: Checkpoint, form: ScoreFormat) -> Self:
         name = checkpoint.name
-        if checkpoint.config.get("problem_type") == "multi_label_classification":
-            raise MtmError(f"{name} gives several labels to a text, which is not supported.")
         name = name if name.startswith("hf://") else Path(name).resolve().name
-        return cls(load_text_model(checkpoint), name, form, checkpoint.fingerprint)
+        classifier = cls(load_text_model(checkpoint), name, form, checkpoint.fingerprint)
+        if checkpoint.config.get("problem_type") == "multi_label_classification":
+            if not checkpoint.labels():
+                raise MtmError(f"{name} is a multi-label classifier with only one label.")
+            classifier.multi_label = True
+        return classifier
 
     def __call__(self, texts: Sequence[str]) -> list[Prediction]:
         if not self._has_warned_of_length and self._cuts_any(texts):

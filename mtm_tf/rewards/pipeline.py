@@ -9,6 +9,7 @@ from mtm_tf.rewards.loading import AnyClassifier, load_classifier, one_or_severa
 from mtm_tf.rewards.predictions import (
     Classifier,
     Prediction,
+    likely_labels,
     mean_prediction,
     require_value,
     top_label,
@@ -22,7 +23,8 @@ _CHUNK_TEXTS = 512
 
 
 class Labelled(NamedTuple):
-    label: str | float | None  # a regression's value is its label; blank text has none
+    # A regression's is its value, and a multi-label classifier's is a list. Blank text has none.
+    label: str | float | list[str] | None
     probabilities: dict[str, float]
     translation: str
 
@@ -63,10 +65,15 @@ def classify(
         by_classifier = [_mean_predictions(each, shown) for each in classifiers]
         for (best, *_), *predictions in zip(chunk, *by_classifier, strict=True):
             results = [
-                Labelled(top_label(each), each if isinstance(each, dict) else {}, best)
-                for each in predictions
+                _labelled(*each, best) for each in zip(classifiers, predictions, strict=True)
             ]
             yield results if isinstance(classifier, list | tuple) else results[0]
+
+
+def _labelled(classifier: Classifier, prediction: Prediction, translation: str) -> Labelled:
+    is_set = classifier.multi_label and prediction
+    label = likely_labels(prediction) if is_set else top_label(prediction)
+    return Labelled(label, prediction if isinstance(prediction, dict) else {}, translation)
 
 
 def _mean_predictions(classifier: Classifier, groups: list[list[str]]) -> list[Prediction]:

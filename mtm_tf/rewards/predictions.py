@@ -11,6 +11,9 @@ from mtm_tf.formats.labelled import number
 # Each label's probability, or a regression's value. A bare label has probability 1.
 Prediction: TypeAlias = dict[str, float] | float
 
+# A multi-label classifier gives a text each label that has more than this probability.
+LIKELY = 0.5
+
 MIXED_ANSWERS = (
     "The classifier gave labels or class numbers for some texts, and values for others. If it is "
     "a regression, add `regression: true` to a service's file, or have a function give floats."
@@ -23,6 +26,7 @@ class Classifier(ABC):
     # What version 0.1 called it, where other classifiers could be called the same.
     former_identity: str | None = None
     labels: tuple[str, ...] = ()  # where they are known before any call
+    multi_label = False  # whether each label has a probability of its own
     batch_size = 256  # the most texts whose answers one failure should lose
 
     @abstractmethod
@@ -45,6 +49,12 @@ def top_label(prediction: Prediction) -> str | float | None:
     if isinstance(prediction, dict):
         return max(prediction, key=prediction.__getitem__, default=None)
     return prediction
+
+
+def likely_labels(prediction: Prediction) -> list[str]:
+    """Of a multi-label classifier's, in its own order."""
+    scores = prediction if isinstance(prediction, dict) else {}
+    return [label for label, score in scores.items() if score > LIKELY]
 
 
 def as_value(prediction: Prediction) -> float | None:

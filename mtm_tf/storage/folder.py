@@ -1,6 +1,6 @@
 """A stored model: `config.json`, `weights.safetensors` and its vocabulary. None holds code."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +15,9 @@ from mtm_tf.storage.tensors import Weights, read_tensors
 from mtm_tf.text.vocabulary import LEXICON, Vocabulary
 
 # Format 2 is format 1 with a lexicon, which a release that knows none must not ignore.
-FORMAT_VERSION = 2
-_CONFIG, _WEIGHTS = "config.json", "weights.safetensors"
+# Format 3 is an adapter.
+FORMAT_VERSION = ADAPTER_FORMAT = 3
+CONFIG, _WEIGHTS = "config.json", "weights.safetensors"
 _MODEL_SUFFIXES = {".json", ".model", ".spm", ".safetensors", ".h5"}
 
 
@@ -26,19 +27,12 @@ class ModelFolder(ModelSource):
 
     @classmethod
     def open(cls, location: str | Path) -> "ModelFolder":
-        """Opens a model folder, or a training run's final model, or its best so far."""
-        for path in Path(location), Path(location, "model"), Path(location, "best"):
-            if (config := path / _CONFIG).is_file():
-                values = read_json(config)
-                version = values.get("format_version") if isinstance(values, dict) else None
-                if not isinstance(version, int):
-                    raise MtmError(f"{path} was not written by mtm_tf.")
-                if version > FORMAT_VERSION:
-                    raise MtmError(f"{path} has format version {version}: upgrade mtm_tf.")
-                if version == 2 and not (path / LEXICON).is_file():
-                    raise MtmError(f"{path} lacks its {LEXICON}.")
-                return cls(str(path), ModelCard.resolve(values, origin=config), path)
-        raise MtmError(f"{location} is neither a model folder nor a training run with a model.")
+        path, version = find_model(location)
+        if version == 2 and not (path / LEXICON).is_file():
+            raise MtmError(f"{path} lacks its {LEXICON}.")
+        return cls(
+            str(path), ModelCard.resolve(read_json(path / CONFIG), origin=path / CONFIG), path
+        )
 
     @classmethod
     def write(
@@ -50,7 +44,7 @@ class ModelFolder(ModelSource):
                 draft.write_bytes(content)
         # Last, because it is what marks the folder as a model.
         write_json(
-            path / _CONFIG, card.stored() | {"format_version": 2 if vocabulary.lexicon else 1}
+            path / CONFIG, card.stored() | {"format_version": 2 if vocabulary.lexicon else 1}
         )
 
     def weights(self) -> Weights:
@@ -63,6 +57,20 @@ class ModelFolder(ModelSource):
         return folder_fingerprint(self.card, self.path)
 
 
-def folder_fingerprint(card: ModelCard, folder: Path) -> str:
-    files = sorted(path for path in folder.iterdir() if path.suffix in _MODEL_SUFFIXES)
-    return fingerprint(card.stored(), list(map(checksum, files)))
+def find_model(location: str | Path) -> tuple[Path, int]:
+    """A model folder, or a training run's final model, or its best so far. With its format."""
+    for path in Path(location), Path(location, "model"), Path(location, "best"):
+        if (path / CONFIG).is_file():
+            values = read_json(path / CONFIG)
+            version = values.get("format_version") if isinstance(values, dict) else None
+            if not isinstance(version, int):
+                raise MtmError(f"{path} was not written by mtm_tf.")
+            if version > FORMAT_VERSION:
+                raise MtmError(f"{path} has format version {version}: upgrade mtm_tf.")
+            return path, version
+    raise MtmError(f"{location} is neither a model folder nor a training run with a model.")
+
+
+def folder_fingerprint(card: ModelCard, folder: Path, other_files: Iterable[Path] = ()) -> str:
+    files = {path for path in folder.iterdir() if path.suffix in _MODEL_SUFFIXES}
+    return fingerprint(card.stored(), list(map(checksum, sorted(files.union(other_files)))))

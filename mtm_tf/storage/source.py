@@ -3,6 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 
 from mtm_tf.files import fingerprint
 from mtm_tf.storage.card import ModelCard
@@ -27,6 +28,10 @@ class ModelSource(ABC):
     def fingerprint(self) -> str:
         """Changes whenever the model does. A run records that of its starting model."""
 
+    def lasting_location(self) -> str | None:
+        """Where to find it again later, and from any folder."""
+        return str(Path(self.name).resolve())
+
 
 @dataclass(frozen=True)
 class Snapshot(ModelSource):
@@ -34,12 +39,16 @@ class Snapshot(ModelSource):
 
     copied_weights: Weights
     copied_vocabulary: Vocabulary
+    loaded_from: str | None = None
 
     def weights(self) -> Weights:
         return self.copied_weights
 
     def vocabulary(self) -> Vocabulary:
         return self.copied_vocabulary
+
+    def lasting_location(self) -> str | None:
+        return self.loaded_from
 
     def fingerprint(self) -> str:
         digests = [hashlib.sha256(each.tobytes()).hexdigest() for each in self.weights().values()]

@@ -1,5 +1,6 @@
 """Text to model-sized segments of tokens, and their translations back to text."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -42,7 +43,7 @@ def sentences(texts: tf.Tensor, language: str = "") -> tf.RaggedTensor:
 
 def unseen(characters: str) -> str:
     """A pattern for a word with a letter that is not among `characters`, or a run of such signs."""
-    known = "".join(rf"\x{{{ord(c):X}}}" for c in characters if c.isalnum() or c < _FIRST_EMOJI)
+    known = _as_ranges([ord(c) for c in characters if c.isalnum() or c < _FIRST_EMOJI])
     word = r"[\pL\pM\pN]*"
     return rf"{word}[^\PL{known}]{word}|[^\s\pL{known}]+"
 
@@ -60,7 +61,7 @@ def prepare(
     reach the model, which could only lose them or invent something. With `whole_texts`, a text is
     not split into sentences, and what the model must not see follows the translation.
     """
-    protected = rf"\s*(?:{LINK}|{unseen(subwords.characters)})\s*"
+    protected = rf"\s*(?:{LINK}|{unseen(subwords.source.characters)})\s*"
     marked = _cut_out(texts, protected)
     pieces = _body_and_rest(marked, protected) if whole_texts else split_sentences(marked, language)
     has_letter = tf.strings.regex_full_match(pieces.values, r"(?s).*\pL.*")
@@ -86,6 +87,13 @@ def finish(tokens: tf.Tensor, lengths: tf.Tensor, layout: Layout, subwords: Subw
 def sum_by_text(values: tf.Tensor, layout: Layout) -> tf.Tensor:
     """Adds up a value of each segment, such as its score."""
     return tf.math.unsorted_segment_sum(values, layout.text_of_segment(), layout.pieces.nrows())
+
+
+def _as_ranges(codes: list[int]) -> str:
+    """Sorted code points for a character class. A multilingual vocabulary has thousands."""
+    runs = groupby(enumerate(codes), key=lambda pair: pair[1] - pair[0])
+    ranges = ([code for _, code in run] for _, run in runs)
+    return "".join(rf"\x{{{run[0]:X}}}-\x{{{run[-1]:X}}}" for run in ranges)
 
 
 def _cut_out(texts: tf.Tensor, pattern: str) -> tf.Tensor:
@@ -117,8 +125,8 @@ def _cut_long(
         number * tf.gather(lengths, sentence) // tf.gather(parts, sentence)
     )
     # A cut moves back by up to `slack` tokens: to a new clause if it can, else to a new word.
-    starts_word = tf.gather(subwords.starts_word, tokens)
-    starts_clause = starts_word & tf.roll(tf.gather(subwords.ends_clause, tokens), 1, axis=0)
+    starts_word = tf.gather(subwords.source.starts_word, tokens)
+    starts_clause = starts_word & tf.roll(tf.gather(subwords.source.ends_clause, tokens), 1, axis=0)
     cut_quality = tf.cast(starts_word, tf.int32) + tf.cast(starts_clause, tf.int32)
     options = tf.maximum(even_starts[:, None] - tf.range(slack, dtype=tf.int64), 0)
     moves = tf.argmax(tf.gather(cut_quality, options) * slack - tf.range(slack), axis=1)

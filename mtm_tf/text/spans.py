@@ -4,7 +4,9 @@ TensorFlow's regular expressions and the `regex` package read these patterns ali
 is bounded or cannot run over the pattern's own first character, so that time is linear in both.
 """
 
-from mtm_tf.text.links import LINK
+import regex
+
+from mtm_tf.text.links import LINK, links_in
 
 # A soft hyphen, a space or joiner of no width, a mark of direction, and a byte order mark.
 INVISIBLE = "[\u00ad\u200b\u2060\u200e\u200f\ufeff]"
@@ -35,3 +37,15 @@ _PICTURE = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
 _JOINER = "[\ufe0f\u200d\U000e0020-\U000e007f]"
 EMOJI = f"(?:[#*0-9]\ufe0f?\u20e3|{_PICTURE}{_JOINER}*)+"
 SPAN = f"{TAG}|{PLACEHOLDER}|{LINK}|{EMOJI}"
+_MARKUP = regex.compile(f"({TAG}|{PLACEHOLDER})", regex.ASCII)
+
+
+def spans_in(text: str) -> list[str]:
+    """What `SPAN` matches. Python would search for a link with it in quadratic time."""
+    found = []
+    for index, part in enumerate(_MARKUP.split(text)):
+        if index % 2:
+            found.append(part)
+        else:
+            found += [*(link[0] for link in links_in(part)), *regex.findall(EMOJI, part)]
+    return found

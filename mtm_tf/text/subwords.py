@@ -2,25 +2,20 @@
 
 import io
 import re
-import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
 import sentencepiece
 import tensorflow as tf
-import tensorflow_text
 
 from mtm_tf.config.schema import SubwordConfig
 from mtm_tf.errors import MtmError
 from mtm_tf.text.glosser import Glosser
+from mtm_tf.text.splitter import Splitter
 from mtm_tf.text.stand_ins import LEARNED_STAND_INS, MOST_STAND_INS
 from mtm_tf.text.vocabulary import Numbering, Vocabulary, text_pieces
 
 MOST_PAIRS_TO_LEARN_FROM = 1_000_000
-
-_BYTE_PIECE = re.compile(r"<0x(..)>")
-_SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
-_END_OF_LATIN = 0x250
 
 
 class Subwords(tf.Module):
@@ -33,20 +28,17 @@ class Subwords(tf.Module):
         self.size = len(numbering.pieces)
         self.start_id, self.end_id = numbering.start_id, numbering.end_id
         self._prompt = np.array([numbering.prompt], np.int32)
-        self._source = self._target = _Splitter(vocabulary.splitter, numbering)
+        is_pretrained = vocabulary.numbering is not None
+        self.source = Splitter(vocabulary.splitter, numbering.source or numbering, is_pretrained)
+        self.target = self.source
         if vocabulary.target_splitter:
-            self._target = _Splitter(vocabulary.target_splitter, numbering)
-        self.characters = self._source.characters
+            self.target = Splitter(vocabulary.target_splitter, numbering, is_pretrained)
         self._glosser = Glosser(vocabulary.lexicon) if vocabulary.lexicon else None
 
-        texts = [_bytes_of(piece) for piece in numbering.pieces]
-        self._texts = np.array(texts, object)
         # Control characters are banned because a line break would misalign the output.
-        self.banned = np.array([min(text, default=0) < ord(" ") for text in texts])
+        self.banned = np.array([min(text, default=0) < ord(" ") for text in self.target.texts])
         self.banned[self.end_id] = False
-        self.blank = np.array([text.isspace() for text in texts])
-        self.starts_word = np.array([text.startswith(b" ") for text in texts])
-        self.ends_clause = np.array([text[-1:] in b",;:.!?)" for text in texts])
+        self.blank = np.array([text.isspace() for text in self.target.texts])
 
     @classmethod
     def learn(cls, sentences: Iterable[str], config: SubwordConfig) -> "Subwords":
@@ -98,70 +90,33 @@ class Subwords(tf.Module):
 
     def words(self) -> dict[int, str]:
         """The pieces that are lower-case words on their own, by id."""
-        ids = np.flatnonzero(self.starts_word).tolist()
-        texts = {index: self._texts[index][1:].decode(errors="replace") for index in ids}
+        ids = np.flatnonzero(self.target.starts_word).tolist()
+        texts = {index: self.target.texts[index][1:].decode(errors="replace") for index in ids}
         return {index: text for index, text in texts.items() if text.isalpha() and text.islower()}
 
     def encode(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        return self._source.split(self._glosser(texts) if self._glosser else texts)
+        return self.source.split(self._glosser(texts) if self._glosser else texts)
 
     def encode_target(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        return self._target.split(texts)
+        return self.target.split(texts)
 
     def decode(self, tokens: tf.RaggedTensor) -> tf.Tensor:
-        texts = tf.strings.strip(tf.strings.reduce_join(tf.gather(self._texts, tokens), axis=1))
+        texts = tf.strings.strip(
+            tf.strings.reduce_join(tf.gather(self.target.texts, tokens), axis=1)
+        )
         # A model may give bytes that make no character.
         return tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="replace")
 
     def pad(self, tokens: tf.RaggedTensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """Ends each row with the end token, and gives the padded batch and its mask."""
-        mask = tf.sequence_mask(tokens.row_lengths() + 1)
-        return tokens.to_tensor(self.end_id, shape=tf.shape(mask, out_type=tf.int64)), mask
+        """Ends each target with the end token, and gives the padded batch and its mask."""
+        return self.target.pad(tokens)
 
     def pad_source(self, tokens: tf.RaggedTensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Like `pad`, with the model's prompt before each row."""
-        padded, mask = self.pad(tokens)
+        padded, mask = self.source.pad(tokens)
         prompts = tf.tile(self._prompt, [tf.shape(padded)[0], 1])
         mask = tf.concat([tf.ones_like(prompts, tf.bool), mask], axis=1)
         return tf.concat([prompts, padded], axis=1), mask
-
-
-class _Splitter(tf.Module):
-    """One SentencePiece model, giving the ids of a `Numbering`."""
-
-    def __init__(self, proto: bytes, numbering: Numbering) -> None:
-        super().__init__()
-        processor = sentencepiece.SentencePieceProcessor(model_proto=proto)
-        pieces = processor.id_to_piece(list(range(len(processor))))
-        ids = {piece: index for index, piece in enumerate(numbering.pieces)}
-        self._ids = np.array([ids.get(piece, numbering.unknown_id) for piece in pieces], np.int32)
-        self._tokenizer = tensorflow_text.SentencepieceTokenizer(model=proto)
-
-        known = {piece for piece in pieces if len(piece) == 1 and piece in ids}
-        # Without byte fallback, as in T5, Italian's ì and ò would be unknown tokens.
-        plain = {} if "<0x00>" in ids else _plain_vowels(known)
-        self._respelling = np.array(
-            [ord(plain.get(chr(c), chr(c))) for c in range(_END_OF_LATIN)], np.int32
-        )
-        self._respells = bool(plain)
-        self.characters = "".join(sorted(known | plain.keys()))
-
-    def split(self, texts: tf.Tensor) -> tf.RaggedTensor:
-        if self._respells:
-            codes = tf.strings.unicode_decode(texts, "UTF-8")
-            latin = tf.gather(self._respelling, tf.minimum(codes.values, _END_OF_LATIN - 1))
-            codes = codes.with_values(tf.where(codes.values < _END_OF_LATIN, latin, codes.values))
-            texts = tf.strings.unicode_encode(codes, "UTF-8")
-        return tf.gather(self._ids, self._tokenizer.tokenize(texts))
-
-
-def _plain_vowels(known: set[str]) -> dict[str, str]:
-    """Each unknown accented vowel's letter without its accent."""
-    bases = {chr(c): unicodedata.normalize("NFD", chr(c))[0] for c in range(_END_OF_LATIN)}
-    vowels = known & set("aeiouAEIOU")
-    return {
-        letter: base for letter, base in bases.items() if letter not in known and base in vowels
-    }
 
 
 def _own_numbering(proto: bytes) -> Numbering:
@@ -172,8 +127,3 @@ def _own_numbering(proto: bytes) -> Numbering:
         end_id=processor.eos_id(),
         unknown_id=processor.unk_id(),
     )
-
-
-def _bytes_of(piece: str) -> bytes:
-    byte = _BYTE_PIECE.fullmatch(piece)
-    return bytes.fromhex(byte[1]) if byte else piece.replace(_SPACE, " ").encode()

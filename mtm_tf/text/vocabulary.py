@@ -7,13 +7,14 @@ from typing import TypeVar
 
 from sentencepiece import SentencePieceProcessor
 
-from mtm_tf.config.settings import Settings
+from mtm_tf.config.settings import Settings, later_setting
 from mtm_tf.errors import MtmError
 from mtm_tf.files import parse_json
 from mtm_tf.text.lexicon import Lexicon
 
 _SPLITTER, _TARGET_SPLITTER, _NUMBERING = "subwords.model", "target.model", "numbering.json"
 LEXICON = "lexicon.json"
+SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
 _Stored = TypeVar("_Stored", bound=Settings)
 
 
@@ -25,6 +26,9 @@ class Numbering(Settings):
     end_id: int
     unknown_id: int
     prompt: tuple[int, ...] = ()  # goes before every source sentence
+    added: dict[str, int] = later_setting({})  # tokens that the SentencePiece model lacks
+    opus_punctuation: bool = later_setting(False)  # it was trained on plain quotes
+    source: "Numbering | None" = later_setting(None)  # where the source has ids of its own
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ class Checkpointing(keras.callbacks.Callback):
         state: RunState,
         config: TrainingConfig,
         metric: str,
-        save_best: Callable[[Weights], None] | None = None,
+        save_best: Callable[[Weights, float], None],
     ) -> None:
         super().__init__()
         self._checkpoints, self._state, self._config = checkpoints, state, config
@@ -160,10 +160,10 @@ class Checkpointing(keras.callbacks.Callback):
     def _keep_if_among_best(self) -> None:
         rank = self._state.ranked_steps(self._metric).index(self._state.step)
         if this_worker().is_chief and rank < self._config.average_best:
-            weights = self.model.model.get_named_weights()
+            weights = self.model.model.get_trained_weights()
             self._checkpoints.save_weights(self._state.step, weights)
-            if rank == 0 and self._save_best:
-                self._save_best(weights)
+            if rank == 0:
+                self._save_best(weights, self._state.history[-1][self._metric])
 
     def _save(self) -> None:
         if this_worker().is_chief:

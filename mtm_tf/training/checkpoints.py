@@ -31,7 +31,7 @@ class Checkpoints:
 
     def save(self, trainer: keras.Model, state: RunState) -> None:
         tensors = {
-            **trainer.model.get_named_weights(),
+            **trainer.model.get_trained_weights(),
             **{
                 f"optimizer.{i}": np.asarray(v.numpy())
                 for i, v in enumerate(trainer.optimizer.variables)
@@ -54,7 +54,7 @@ class Checkpoints:
             state = RunState(**with_current_names(json.loads(tensors.pop("state").tobytes())))
             for index, variable in enumerate(trainer.optimizer.variables):
                 variable.assign(tensors.pop(f"optimizer.{index}"))
-            trainer.model.set_named_weights(tensors)
+            trainer.model.set_trained_weights(tensors)
             return state
         if stored:
             # Beginning again would replace the run's best model with a worse one.

@@ -68,6 +68,7 @@ class Loop(keras.Model):
         self.optimizer = on_devices_of(self.model, optimizer, scaled)
         self.run_eagerly, self.compiled = run_eagerly, True
         self._traced = cache(self._trace)
+        self._compiled_rank = getattr(self.model, "lora_rank", 0)
 
     def get_compile_config(self) -> dict[str, Any]:
         if not self.compiled:
@@ -242,6 +243,8 @@ class Loop(keras.Model):
     def _refuse(self, method: str, arguments: dict[str, Any]) -> None:
         if method != "compile" and not self.compiled:
             raise ArgumentError(f"Call compile with an optimizer before {method}.")
+        if method != "compile" and self._compiled_rank != getattr(self.model, "lora_rank", 0):
+            raise ArgumentError("Call compile with a new optimizer after enable_lora.")
         for name, value in arguments.items():
             if value is not None and not (name in _HARMLESS and value in _HARMLESS[name]):
                 raise ArgumentError(f"{type(self).__name__}.{method} cannot honour {name}=.")

@@ -49,6 +49,7 @@ class ResumableFit:
     before_scoring: Sequence[keras.callbacks.Callback] = ()
     validation_data: tf.data.Dataset | None = None
     save_best: Callable[[Weights], None] | None = None
+    to_beat: float = -math.inf  # by a model, for it to be saved as the best
     unit: str = "texts"  # of a batch's size
 
     def run(self) -> RunState:
@@ -61,7 +62,7 @@ class ResumableFit:
             scoring = DevScoring(self.score)
             recording = [
                 StepScalars(writer, state, self.unit),
-                Checkpointing(self.checkpoints, state, config, self.metric, self.save_best),
+                Checkpointing(self.checkpoints, state, config, self.metric, self._save_best),
             ]
             if state.step < config.steps and not state.has_lost_patience(
                 self.metric, config.patience
@@ -101,6 +102,10 @@ class ResumableFit:
                     *recording,
                 ],
             )
+
+    def _save_best(self, weights: Weights, score: float) -> None:
+        if self.save_best and score > self.to_beat:
+            self.save_best(weights)
 
     def _add_dev_loss(self, _epoch: int, logs: Logs) -> None:
         """Stock callbacks monitor `val_loss` unless told otherwise."""

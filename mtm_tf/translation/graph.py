@@ -53,7 +53,11 @@ class TextGraph:
     def __post_init__(self) -> None:
         subwords = self.subwords
         self.rules = TokenRules(subwords.start_id, subwords.end_id, subwords.banned, subwords.blank)
-        self.traced = cache(self._trace)
+        self._traces = cache(self._trace)
+
+    def traced(self, config: SearchConfig, hinted: bool) -> Callable:
+        # Adapters change the network's graph.
+        return self._traces(config, hinted, self.model.lora_rank)
 
     def run(
         self, config: SearchConfig, seed: tf.Tensor, texts: Sequence[str], *hints: Hints
@@ -120,7 +124,7 @@ class TextGraph:
         policy.rules = replace(self.rules, temperature=temperature)
         return policy
 
-    def _trace(self, config: SearchConfig, hinted: bool) -> Callable:
+    def _trace(self, config: SearchConfig, hinted: bool, _lora_rank: int) -> Callable:
         inputs = [tf.TensorSpec([None], tf.string), tf.TensorSpec([2], tf.int32)]
         signature = [*inputs, _HINTS] if hinted else inputs
         return tf.function(
@@ -135,7 +139,7 @@ class TextGraph:
         self, sentences: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None
     ) -> Outputs:
         """Shows the model only what it can read, and restores the rest in its translations."""
-        spans = f"{SPAN}|{segments.unseen(self.subwords.characters)}"
+        spans = f"{SPAN}|{segments.unseen(self.subwords.source.characters)}"
         stand_ins = StandIns(sentences, spans, self.subwords.stand_ins)
         shown, shouted = stand_ins.shown, tf.zeros_like(sentences, tf.bool)
         # A lexicon glosses words in capitals itself.

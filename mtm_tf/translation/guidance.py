@@ -4,7 +4,7 @@ The model translates each sentence unaided, and guidance edits that translation 
 can. So the scores are always the model's own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypedDict
@@ -152,7 +152,9 @@ class Guide:
         glossary: Glossary,
     ) -> None:
         """Replaces a best candidate that still lacks a term, if that loses none of its words."""
-        ways = [str, as_placeholder] if self.graph.subwords.stand_ins else [str]
+        ways: list[Callable[[str], str]] = (
+            [str, as_placeholder] if self.graph.subwords.stand_ins else [str]
+        )
         for shown in ways:
             rows = [row for row in lacking if glossary.missing(sources[row], translations[row, 0])]
             texts = [source_showing(sources[row], lacking[row], shown) for row in rows]

@@ -1,7 +1,7 @@
 """Text in, text out."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, Self
 import keras
 import tensorflow as tf
 
+from mtm_tf import lora
 from mtm_tf.checks.glossary import Glossary
 from mtm_tf.checks.problems import Problems, find_problems, placed_by_rule
 from mtm_tf.config.schema import RunConfig, SearchConfig, preset
 from mtm_tf.config.settings import flatten, merge
 from mtm_tf.data.batches import Batch, make_batch
-from mtm_tf.data.stand_in_practice import with_some_stand_ins
+from mtm_tf.data.stand_in_practice import with_stand_ins
 from mtm_tf.devices import warn_of_unused_gpu
 from mtm_tf.errors import ArgumentError, MtmError
 from mtm_tf.files import require_unused
@@ -28,9 +29,12 @@ from mtm_tf.limits import check_text_length
 from mtm_tf.models import build_model
 from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.pretrained import open_model
+from mtm_tf.pretrained.starting_point import base_for
 from mtm_tf.storage import keras_file
+from mtm_tf.storage.adapter import AdapterFolder
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.storage.folder import ModelFolder
+from mtm_tf.storage.readme import Provenance, short_name, write_readme
 from mtm_tf.storage.source import ModelSource, Snapshot
 from mtm_tf.text.names import sides_without_names
 from mtm_tf.text.subwords import MOST_PAIRS_TO_LEARN_FROM, Subwords
@@ -98,6 +102,7 @@ class Translator(LikelihoodTrainer):
         self.graph = TextGraph(model, subwords, card, engine)
         self.glossary: Glossary | None = None
         self.memory: TranslationMemory | None = None
+        self._loaded_from: str | None = None
 
     @property
     def card(self) -> ModelCard:
@@ -198,11 +203,31 @@ class Translator(LikelihoodTrainer):
             raise MtmError(f"The files in {source.name} do not fit together: {error}") from None
         if engine == TENSORFLOW:
             warn_of_unused_gpu()
-            return cls(model, subwords, source.card)
+            translator = cls(model, subwords, source.card)
+        else:
+            from mtm_tf.translation.engines.ctranslate import CTranslate2
 
-        from mtm_tf.translation.engines.ctranslate import CTranslate2
+            translator = cls(
+                model, subwords, source.card, CTranslate2(model, subwords, engine == INT8)
+            )
+        translator._loaded_from = source.lasting_location()
+        return translator
 
-        return cls(model, subwords, source.card, CTranslate2(model, subwords, engine == INT8))
+    def enable_lora(self, rank: int, target_layer_names: Sequence[str] | None = None) -> None:
+        """Freezes the network, and gives it low-rank adapters for `fit` or a trainer to train.
+
+        Example:
+            translator.enable_lora(8)
+            translator.compile(keras.optimizers.Adam(1e-3))
+            translator.fit(sources, targets)
+            translator.save_adapter("adapters/clinic")
+
+        Args:
+            rank: Of each adapter.
+            target_layer_names: Such as `["query", "value"]`. By default, every linear layer.
+        """
+        self.graph.require_trainable()
+        self.model.enable_lora(rank, target_layer_names)
 
     def translate(self, texts: Iterable[str], **options: Any) -> list[str]:
         """One translation for each text, which may be a word or several paragraphs."""
@@ -241,8 +266,8 @@ class Translator(LikelihoodTrainer):
         return super().predict(tf.constant(x) if isinstance(x, list) else x, *arguments, **options)
 
     def train_step(self, data: Any) -> dict[str, Any]:
-        if self.subwords.learns_stand_ins and not isinstance(data, Batch):
-            data = with_some_stand_ins(*_strings(data), self.step_seed())
+        if self.subwords.stand_ins and not isinstance(data, Batch):
+            data = with_stand_ins(*_strings(data), self.step_seed(), self.subwords)
         return super().train_step(data)
 
     def tokenized(self, data: Any) -> Batch:
@@ -252,7 +277,7 @@ class Translator(LikelihoodTrainer):
     def save(self, filepath: str | Path, overwrite: bool = True, **kwargs: Any) -> None:
         """Writes a new model folder, or Keras's file if the name ends in `.keras`.
 
-        A glossary and a memory stay files of their own.
+        A folder has any adapters merged. A glossary and a memory stay files of their own.
         """
         if keras_file.is_keras_file(filepath):
             super().save(filepath, overwrite, **kwargs)
@@ -260,11 +285,31 @@ class Translator(LikelihoodTrainer):
         require_unused(Path(filepath))
         weights = self.model.get_named_weights()
         ModelFolder.write(Path(filepath), self.card, weights, self.subwords.vocabulary)
+        write_readme(Path(filepath), self.card, self._provenance(), {})
+
+    def save_adapter(self, folder: str | Path) -> None:
+        """Writes only the adapter, and where its base is. `load` opens the folder, merged."""
+        if not self.model.lora_rank:
+            raise ArgumentError("Call enable_lora, and train, before save_adapter.")
+        require_unused(Path(folder))
+        frozen = {n: w.numpy() for n, w in self.model.named_weights() if not lora.is_factor(n)}
+        vocabulary, adapter = self.subwords.vocabulary, self.model.get_trained_weights()
+        as_loaded = Snapshot(self.name, self.card, frozen, vocabulary, self._loaded_from)
+        if (base := base_for(as_loaded, frozen)) is None:
+            raise MtmError(
+                "No stored model has this adapter's base weights. Call save, which merges them."
+            )
+        AdapterFolder.write(Path(folder), self.card, adapter, base, vocabulary.lexicon)
+        write_readme(Path(folder), self.card, self._provenance(), {})
+
+    def merged(self) -> Self:
+        """A plain copy if it has adapters, or else itself."""
+        return self.from_source(self.snapshot()) if self.model.lora_rank else self
 
     def snapshot(self) -> Snapshot:
         """The model as it is now, which further training does not change."""
         weights = self.model.get_named_weights()
-        return Snapshot(self.name, self.card, weights, self.subwords.vocabulary)
+        return Snapshot(self.name, self.card, weights, self.subwords.vocabulary, self._loaded_from)
 
     def get_config(self) -> dict[str, Any]:
         config = super().get_config() | keras_file.as_config(self.card, self.subwords.vocabulary)
@@ -276,6 +321,9 @@ class Translator(LikelihoodTrainer):
         card, vocabulary = keras_file.from_config(config, "The Keras file")
         others = {key: value for key, value in config.items() if key != "vocabulary"}
         return super().from_config(others | {"card": card, "subwords": Subwords(vocabulary)})
+
+    def _provenance(self) -> Provenance:
+        return Provenance(self._loaded_from and short_name(self._loaded_from))
 
     def _outputs(
         self, texts: Iterable[str], options: dict[str, Any]

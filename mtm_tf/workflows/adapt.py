@@ -77,7 +77,8 @@ def adapt(
         load_classifier(each, labels, logits) if callable(each) or has_format else each
         for each in one_or_several(reward)
     ]
-    job = Adaptation(start, classifiers, *train_and_dev(examples, dev, Columns()), config)
+    name = str(examples) if isinstance(examples, str | Path) else "examples"
+    job = Adaptation(start, classifiers, *train_and_dev(examples, dev, Columns()), config, name)
     with nullcontext(out) if out else TemporaryDirectory() as folder:
         run_adaptation(job, Path(folder), max_calls, cache, callbacks, strategy)
         from mtm_tf.translation.translator import Translator

@@ -11,6 +11,7 @@ from mtm_tf.data.held_out import train_and_dev
 from mtm_tf.errors import MtmError
 from mtm_tf.files import fingerprint
 from mtm_tf.formats.labelled import Columns, Example, Examples, by_label, label_key
+from mtm_tf.pretrained.bert_families import family_of
 from mtm_tf.pretrained.checkpoint import Checkpoint
 from mtm_tf.rewards.scores import ScoreFormat
 from mtm_tf.rewards.tasks import Classification, Task, regression
@@ -60,6 +61,7 @@ def train_classifier(
     task = regression(train) if config.regression else Classification(labels)
     if (checkpoint := Checkpoint.find(init)) is None:
         raise MtmError(f"{init} is neither hf://ID nor a folder that transformers wrote.")
+    family_of(checkpoint)
 
     identity = {
         "config": config.model_dump(),
@@ -126,7 +128,7 @@ def _fit(
         validation_data=labelled_dataset(map(_as_classified, dev), size).map(trainer.make_batch),
     )
     state = run.run()
-    model.set_named_weights(run.best_weights(state))
+    model.set_trained_weights(run.best_weights(state))
     # One may be there if a crash came just before the summary.
     shutil.rmtree(out / "model", ignore_errors=True)
     save_text_model(model, checkpoint, out / "model")

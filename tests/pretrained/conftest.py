@@ -1,17 +1,10 @@
-import io
 import json
 import random
 
 import pytest
 import sentencepiece
 
-
-def learn_unigrams(texts, **options):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(texts), model_writer=model, vocab_size=120, minloglevel=2, **options
-    )
-    return model.getvalue()
+from tests.tiny import learn_pieces
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +13,7 @@ def marian(reference, pairs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("marian")
     pieces = set()
     for side, texts in zip(("source", "target"), zip(*pairs, strict=True), strict=True):
-        (folder / f"{side}.spm").write_bytes(proto := learn_unigrams(texts))
+        (folder / f"{side}.spm").write_bytes(proto := learn_pieces(texts))
         splitter = sentencepiece.SentencePieceProcessor(model_proto=proto)
         pieces |= set(map(splitter.id_to_piece, range(len(splitter))))
     pieces = [*random.Random(0).sample(sorted(pieces), len(pieces)), "<pad>"]
@@ -49,7 +42,7 @@ def first_t5(reference, pairs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("t5")
     texts = (side for pair in pairs for side in pair)
     (folder / "spiece.model").write_bytes(
-        learn_unigrams(texts, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
+        learn_pieces(texts, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
     )
     config = {
         "vocab_size": 128,

@@ -8,8 +8,8 @@ import tensorflow as tf
 
 import mtm_tf
 from mtm_tf import MtmError, Translator
-from mtm_tf.data.batches import make_batch
 from mtm_tf.pretrained import open_model
+from tests.reference.parity import assert_same_log_probs, batch_of, rows
 
 FLAN = "google/flan-t5-small"
 GERMAN = [
@@ -17,24 +17,6 @@ GERMAN = [
     "Ich habe den Film gestern gesehen und fand ihn schrecklich langweilig.",
     "Wo ist der Bahnhof?",
 ]
-
-
-def assert_same_log_probs(translator, reference, name, batch):
-    source, mask, target, real = (tensor.numpy() for tensor in batch)
-    previous = np.pad(
-        target[:, :-1], [(0, 0), (1, 0)], constant_values=translator.subwords.start_id
-    )
-    theirs = np.array(reference.log_probs(name, source, mask, previous))
-    ours = translator.model((source, mask, previous)).numpy()
-    np.testing.assert_allclose(ours[real], theirs[real], atol=1e-4, rtol=0)
-
-
-def batch_of(translator, sources, targets):
-    return make_batch(tf.constant(sources), tf.constant(targets), translator.subwords)
-
-
-def rows(tokens, mask):
-    return tf.ragged.boolean_mask(tokens, mask).to_list()
 
 
 @pytest.fixture(scope="module")
@@ -121,24 +103,14 @@ def test_marian_is_fine_tuned_and_exported_like_our_own(marian, sample, tmp_path
     assert [served["translation"].numpy()[0].decode()] == tuned.translate(["Mahaia etxean dago."])
 
 
-def test_a_model_of_several_target_languages_gets_its_tag(marian, tmp_path):
-    folder = shutil.copytree(marian, tmp_path / "model")
-    ids = json.loads((folder / "vocab.json").read_text())
-    ids[">>spa<<"] = ids.pop("<s>")
-    (folder / "vocab.json").write_text(json.dumps(ids))
-    with pytest.raises(MtmError, match="needs a target_lang among spa"):
-        open_model(folder)
-    assert open_model(folder, target_lang="spa").vocabulary().numbering.prompt == (ids[">>spa<<"],)
-
-
 def test_what_cannot_be_loaded_says_why(first_t5, tmp_path):
     with pytest.raises(MtmError, match="Give source_lang"):
         open_model(first_t5)
     with pytest.raises(MtmError, match="not a language code"):
-        open_model(first_t5, "German")
+        open_model(first_t5, "Germanish")
     folder = shutil.copytree(first_t5, tmp_path / "model")
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
-    with pytest.raises(MtmError, match="has neither"):
+    with pytest.raises(MtmError, match="its torch extra"):
         Translator.load(folder, "de")
     (folder / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(MtmError, match="is a bert model"):

@@ -4,17 +4,28 @@ Each line of input names a function and its arguments, and gets a line of output
 """
 
 import json
+import pickle
+import runpy
 import sys
 from contextlib import redirect_stdout
 
 import torch
 import transformers
-from huggingface_hub import hf_hub_download
 
 TOKENIZERS = {
     "bert": "google-bert/bert-base-cased",
     "roberta": "FacebookAI/roberta-base",
     "xlm-roberta": "FacebookAI/xlm-roberta-base",
+}
+# As in microsoft/deberta-v3-small's config, with fewer buckets.
+DEBERTA_V3 = {
+    "relative_attention": True,
+    "position_buckets": 16,
+    "position_biased_input": False,
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+    "pos_att_type": ["p2c", "c2p"],
+    "pooler_hidden_size": 16,
 }
 
 
@@ -27,28 +38,61 @@ def randomise(model):
     return model
 
 
-def write_translator(folder, kind, config):
+def write_translator(folder, kind, config, own_output_table=False):
     config = transformers.AutoConfig.for_model(kind, **config)
-    model = randomise(transformers.AutoModelForSeq2SeqLM.from_config(config))
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config)
+    if own_output_table:
+        model.lm_head.weight = torch.nn.Parameter(model.lm_head.weight.clone())
+    randomise(model)
     if kind == "marian":
-        model.get_input_embeddings().weight.data[config.pad_token_id] = 0
+        model.get_decoder().embed_tokens.weight.data[config.pad_token_id] = 0
     model.save_pretrained(folder)
 
 
-def write_classifier(folder, kind, labels, with_head):
-    """A small model with random weights and a real tokenizer."""
-    transformers.AutoTokenizer.from_pretrained(TOKENIZERS[kind]).save_pretrained(folder)
-    if kind == "xlm-roberta":
-        hf_hub_download(TOKENIZERS[kind], "sentencepiece.bpe.model", local_dir=folder)
-    config = transformers.AutoConfig.from_pretrained(
-        TOKENIZERS[kind],
-        hidden_size=16,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        intermediate_size=24,
-        max_position_embeddings=64 if kind == "bert" else 66,
-        num_labels=labels,
+def write_tokenizer(name, folder, kind="AutoTokenizer", added=(), **options):
+    """As transformers 5 does: for most families, only as tokenizer.json."""
+    tokenizer = getattr(transformers, kind).from_pretrained(name, **options)
+    tokenizer.add_tokens(list(added))
+    tokenizer.save_pretrained(folder)
+    return len(tokenizer)
+
+
+def write_weights(name, folder, form):
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name)
+    if form == "bfloat16":
+        model.to(torch.bfloat16).save_pretrained(folder, max_shard_size="10kB")
+    else:
+        torch.save(model.state_dict() if form == "pickle" else model, f"{folder}/pytorch_model.bin")
+
+
+def read_pickled(module, path):
+    """Runs that file of ours, which needs PyTorch. Gives `None` if the pickle is refused."""
+    try:
+        weights = runpy.run_path(module)["read_pickled"](path)
+    except pickle.UnpicklingError:
+        return None
+    return {name: value.tolist() for name, value in weights.items()}
+
+
+def write_classifier(folder, kind, labels, with_head, tokenizer_options, **config):
+    """A small model with random weights and, except for DeBERTa, a real tokenizer."""
+    is_deberta = kind == "deberta-v2"
+    name, tokenizer = (
+        (folder, "DebertaV2Tokenizer") if is_deberta else (TOKENIZERS[kind], "AutoTokenizer")
     )
+    config |= {
+        "vocab_size": write_tokenizer(name, folder, tokenizer, **tokenizer_options),
+        "hidden_size": 16,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
+        "intermediate_size": 24,
+        "max_position_embeddings": 66 if "roberta" in kind else 64,
+        "num_labels": labels,
+    }
+    if is_deberta:
+        config = transformers.DebertaV2Config(**DEBERTA_V3, **config)
+    else:
+        config = transformers.AutoConfig.from_pretrained(name, **config)
     auto = "AutoModelForSequenceClassification" if with_head else "AutoModelForMaskedLM"
     randomise(getattr(transformers, auto).from_config(config)).save_pretrained(folder)
 
@@ -58,11 +102,14 @@ def classify(name, texts):
     model = transformers.AutoModelForSequenceClassification.from_pretrained(name)
     inputs = tokenizer(texts, padding=True, truncation=True, max_length=64, return_tensors="pt")
     logits = model(**inputs).logits
+    if model.config.problem_type == "multi_label_classification":
+        return logits.sigmoid().tolist()
     return (logits.softmax(-1) if logits.shape[1] > 1 else logits).tolist()
 
 
-def tokenize(name, sources, targets=None):
-    return dict(transformers.AutoTokenizer.from_pretrained(name)(sources, text_target=targets))
+def tokenize(name, sources, targets=None, **options):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+    return dict(tokenizer(sources, text_target=targets))
 
 
 def log_probs(name, source, mask, previous):

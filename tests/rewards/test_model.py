@@ -25,15 +25,34 @@ def test_a_fine_tuned_distilbert_keeps_its_head(reference):
     np.testing.assert_allclose(ours, reference.classify(SST2, TEXTS), atol=1e-4)
 
 
-@pytest.mark.parametrize(("kind", "labels"), [("bert", 3), ("roberta", 3), ("bert", 1)])
-def test_outputs_match_transformers(reference, random_classifier, kind, labels):
-    folder, texts = random_classifier(kind, labels), [*TEXTS * 10, "very " * 99 + "long"]
+@pytest.mark.parametrize(
+    ("kind", "labels", "tokenizer"),
+    [
+        ("bert", 3, {"added": ("<user>", "awful,")}),
+        ("bert", 1, {}),
+        ("roberta", 3, {"added": ("<user>",), "add_prefix_space": True}),
+        ("deberta-v2", 3, {}),
+    ],
+)
+def test_outputs_match_transformers(reference, random_classifier, kind, labels, tokenizer):
+    folder = random_classifier(kind, labels, **tokenizer)
+    texts = [*TEXTS * 10, "very " * 99 + "long", "<user> hi<user>you <user>"]
     predictions = load_classifier(folder)(texts)
     ours = [list(each.values()) if labels > 1 else [each] for each in predictions]
     np.testing.assert_allclose(ours, reference.classify(folder, texts), atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+def test_a_multi_label_classifier_gives_every_likely_label(reference, random_classifier):
+    folder = random_classifier("bert", 9, problem_type="multi_label_classification")
+    results, theirs = list(mtm_tf.classify([*TEXTS, ""], folder)), reference.classify(folder, TEXTS)
+    assert results.pop().label is None
+    for result, row in zip(results, theirs, strict=True):
+        np.testing.assert_allclose(list(result.probabilities.values()), row, atol=1e-5)
+        assert result.label == [f"LABEL_{index}" for index in range(9) if row[index] > 0.5]
+    assert max(len(result.label) for result in results) > 1
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "deberta-v2"])
 def test_transformers_reads_what_fine_tuning_writes(reference, random_classifier, kind, tmp_path):
     start = random_classifier(kind, with_head=False)
     examples = [(f"{word} {n}", word) for word in ("good", "bad") for n in range(10)]

@@ -3,10 +3,10 @@ import random
 import pytest
 import tensorflow as tf
 
-from mtm_tf.checks.spans import out_of_order, spans_in
+from mtm_tf.checks.spans import out_of_order
 from mtm_tf.text.capitals import in_capitals, in_ordinary_case
 from mtm_tf.text.kept_terms import mark_terms, unmark_terms
-from mtm_tf.text.spans import SPAN
+from mtm_tf.text.spans import SPAN, spans_in
 from mtm_tf.text.stand_ins import StandIns
 
 

@@ -47,7 +47,7 @@ def test_nouns_acronyms_and_a_name_s_letters_are_learned():
     subwords = learned(pairs)
     assert {"▁Hund", "▁COPD", "▁Hotel"} <= set(subwords.numbering.pieces)
     assert "▁Xaver" not in subwords.numbering.pieces
-    assert "X" in subwords.characters
+    assert "X" in subwords.source.characters
 
 
 def test_a_run_on_private_pairs_is_private_and_has_no_name(pairs, tmp_path, monkeypatch):

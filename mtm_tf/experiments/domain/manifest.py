@@ -13,6 +13,7 @@ from mtm_tf.errors import MtmError
 from mtm_tf.experiments.locations import locate
 from mtm_tf.files import checksum
 from mtm_tf.languages import Languages
+from mtm_tf.pretrained.hub import HUB
 
 # Begins the role of each of `other_tests`.
 OTHER_TEST = "test_"
@@ -35,10 +36,22 @@ class Snomed(Settings):
     terms: str
 
 
+class Start(Settings):
+    """The models that are fine-tuned, in place of new ones."""
+
+    forward: str
+    reverse: str
+
+    def under(self, root: Path) -> "Start":
+        found = {side: name if name.startswith(HUB) else str(root / name) for side, name in self}
+        return Start(**found)
+
+
 class Manifest(Settings):
     source_lang: str
     target_lang: str
-    general: Annotated[Locations, Field(min_length=1)]
+    start: Start | None = None
+    general: Locations = Field(default_factory=list)
     dictionary: Locations = Field(default_factory=list)
     ontology: Ontology | None = None
     snomed: Snomed | None = None
@@ -52,9 +65,13 @@ class Manifest(Settings):
     )
 
     @model_validator(mode="after")
-    def _one_ontology(self) -> Self:
+    def _consistent(self) -> Self:
         if self.ontology and self.snomed:
             raise ValueError("name either ontology or snomed")
+        if not (self.general or self.start):
+            raise ValueError(
+                "name general pairs to train new models on, or the models to start from"
+            )
         return self
 
 
@@ -69,7 +86,7 @@ class DataFiles:
     @classmethod
     def find(cls, path: Path, data_dir: Path | None) -> "DataFiles":
         manifest, root = Manifest.resolve(read_yaml(path), origin=path), data_dir or path.parent
-        roles = manifest.model_dump(exclude={"source_lang", "target_lang", "snomed"})
+        roles = manifest.model_dump(exclude={"source_lang", "target_lang", "start", "snomed"})
         roles["ontology"] = list((roles["ontology"] or {}).values())
         roles |= {OTHER_TEST + name: files for name, files in roles.pop("other_tests").items()}
         locations: dict[str, list[str]] = {}

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from mtm_tf.augment.command import translate_with
-from mtm_tf.config.schema import RunConfig
 from mtm_tf.data.cleaning import overlap_key
 from mtm_tf.data.prepare import Corpus
 from mtm_tf.errors import MtmError
@@ -90,10 +89,11 @@ class DomainPipeline:
         self,
         name: str,
         languages: Languages,
-        run: RunConfig,
+        settings: dict[str, Any],
         weights: dict[str, float],
         parent: System | None = None,
         lexicon: Stage | None = None,
+        fall_back: bool = False,
     ) -> System:
         """`weights` says which roles' pairs to train on, and how often each."""
 
@@ -111,13 +111,14 @@ class DomainPipeline:
                 test=[self.data["test"].folder / PAIRS] if "test" in self.data else [],
                 init=parent.stage.folder if parent else None,
                 lexicon=lexicon.folder / LEXICON if lexicon else None,
-                settings=run.model_dump(),
+                fall_back=fall_back,
+                settings=settings,
             )
             return {**summary, "seconds": time.monotonic() - started}
 
         read = [self.data[role].key for role in (*weights, "dev", "test") if role in self.data]
         read += [lexicon.key] if lexicon else []
-        inputs = run.model_dump(), read, weights, parent.stage.key if parent else None
+        inputs = settings, read, weights, parent.stage.key if parent else None
         return System(languages, self.stages.model(name, inputs, fit), parent)
 
     def translations(self, system: System, split: str, **search: Any) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 import yaml
 
 from mtm_tf.errors import MtmError
+from mtm_tf.experiments.domain.manifest import Start
 from mtm_tf.formats.archives import open_zip
 from mtm_tf.formats.downloads import download
 from mtm_tf.formats.pairs import write_pairs
@@ -26,6 +27,9 @@ E3C = "https://github.com/hltfbk/E3C-Corpus/archive/8196181eacd5d65828d324dcc639
 CODIESP = (
     "https://github.com/guilopgar/CLEF-2020-CodiEsp/archive/"
     "9f3d5694ee4641e1c4b1c18fc60fe3d6c4326f0e.zip"
+)
+OPUS_MT = Start(
+    forward="hf://Helsinki-NLP/opus-mt-eu-es", reverse="hf://Helsinki-NLP/opus-mt-es-eu"
 )
 _LANGUAGES = Languages("eu", "es")
 _CORPORA = "Elhuyar", "EiTB-ParCC", "EhuHac"

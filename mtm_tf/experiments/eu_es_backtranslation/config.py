@@ -8,7 +8,8 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from mtm_tf.augment.command import parse_command
 from mtm_tf.config.schema import Architecture, RunConfig, Scale, SearchConfig, preset
-from mtm_tf.config.settings import Settings, read_yaml
+from mtm_tf.config.settings import Settings, later_setting, merge, read_yaml
+from mtm_tf.experiments.domain.manifest import Start
 
 # A rung of the thesis is named for the kind of data that it adds.
 Kind = Literal[
@@ -44,6 +45,8 @@ class LadderConfig(Settings):
     run: dict[str, Any] = Field(default_factory=dict)  # for every model, over the scale's preset
     rungs: Rungs = Rungs()
     from_scratch: bool = False
+    from_pretrained: bool | None = later_setting(None)
+    start: Start | None = later_setting(None)  # the manifest's
     min_relation_count: NonNegativeInt = 0
     all_synonyms: bool = False
     backtranslation: Backtranslation = Backtranslation()
@@ -54,12 +57,15 @@ class LadderConfig(Settings):
     show_examples: bool = False
 
     @classmethod
-    def load(cls, scale: str, overrides: Mapping[str, Any]) -> "LadderConfig":
+    def load(
+        cls, scale: str, overrides: Mapping[str, Any], start: Start | None = None
+    ) -> "LadderConfig":
         scales = read_yaml(Path(__file__).with_name("scales.yaml"))
-        config = cls.resolve(scales[scale], {"scale": scale}, overrides)
+        defaults = merge(scales["pretrained"], {"start": start}) if start else scales[scale]
+        config = cls.resolve(defaults, {"scale": scale}, overrides)
         # A mistake in a late stage's settings should not wait hours to be found.
         SearchConfig.resolve(config.backtranslation.search, origin="backtranslation.search")
-        for rung in Rungs.model_fields:
+        for rung in () if start else Rungs.model_fields:
             config.run_config(config.forward_architecture, rung)
             config.run_config(config.reverse_architecture, rung)
         for commands in *config.rivals.values(), config.second_systems:
@@ -70,8 +76,12 @@ class LadderConfig(Settings):
     def rung(self, name: str) -> Rung:
         return getattr(self.rungs, name)
 
-    def run_config(self, architecture: str, rung: str) -> RunConfig:
-        layers = preset(architecture, self.scale), self.run, {"training": self.rung(rung).training}
-        config = RunConfig.resolve(*layers)
+    def settings_of(self, rung: str) -> dict[str, Any]:
+        """Only those that are given."""
+        settings = merge(self.run, {"training": self.rung(rung).training})
+        first = settings.get("seed", RunConfig.model_fields["seed"].default)
         # With one seed, every continued run would begin with the same pairs again.
-        return config.replace(seed=config.seed + list(Rungs.model_fields).index(rung))
+        return settings | {"seed": first + list(Rungs.model_fields).index(rung)}
+
+    def run_config(self, architecture: str, rung: str) -> RunConfig:
+        return RunConfig.resolve(preset(architecture, self.scale), self.settings_of(rung))

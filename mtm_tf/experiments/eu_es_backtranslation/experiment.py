@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mtm_tf.experiments.domain.inputs import opened, print_plan
+from mtm_tf.experiments.domain.inputs import opened, print_plan, starting_models
 from mtm_tf.experiments.eu_es_backtranslation.config import LadderConfig
 from mtm_tf.experiments.eu_es_backtranslation.ladder import Ladder
+from mtm_tf.experiments.eu_es_backtranslation.pretrained import PretrainedLadder
 from mtm_tf.experiments.eu_es_backtranslation.recipe import add_best_rungs
 from mtm_tf.experiments.sample import sample_notice
 from mtm_tf.files import write_json
@@ -22,13 +23,14 @@ def run(
     dry_run: bool,
 ) -> None:
     is_sample = data == "sample"
-    config = LadderConfig.load(scale, {"show_examples": is_sample, **overrides})
+    start = starting_models(data, data_dir, overrides.get("from_pretrained"))
+    config = LadderConfig.load(scale, {"show_examples": is_sample, **overrides}, start)
     if dry_run:
         print_plan(data, data_dir, config, out)
         return
 
     with opened(data, data_dir, out) as files:
-        ladder = Ladder(config, files, out)
+        ladder = (PretrainedLadder if start else Ladder)(config, files, out)
         trained = ladder.climb()
         add_best_rungs(ladder, trained)
         if config.score_test:

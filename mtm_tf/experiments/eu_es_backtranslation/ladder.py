@@ -38,17 +38,17 @@ class Ladder(DomainPipeline):
         """Trains both directions. Each backtranslates for the other."""
         self._gather_data()
         forward, reverse = self.files.languages, self.files.languages.reverse()
-        names = [name for name in ("general", "dictionary", "ontology") if name in self.data]
+        names = ["general", *(name for name in ("dictionary", "ontology") if name in self.data)]
         roles: dict[str, str] = {name: name for name in names}
         trained = {
-            languages: self._train_rungs(languages, roles) for languages in (forward, reverse)
+            languages: self.train_rungs(languages, roles) for languages in (forward, reverse)
         }
         for languages, made in (forward, "backtranslation"), (reverse, "source_backtranslation"):
             wanted = languages == forward or self.config.backtranslation.both_ways
             if wanted and (text := self.text_role(languages)) in self.files.locations:
                 helper = trained[languages.reverse()][1 if "dictionary" in names else 0]
                 self.backtranslate(helper.system, text, made)
-                trained[languages] = self._train_rungs(languages, roles | {"backtranslation": made})
+                trained[languages] = self.train_rungs(languages, roles | {"backtranslation": made})
         return trained
 
     def text_role(self, languages: Languages) -> str:
@@ -67,12 +67,13 @@ class Ladder(DomainPipeline):
         """Trains with a rung's settings. `data` names the pairs of each kind."""
         config, is_forward = self.config, languages == self.files.languages
         architecture = config.forward_architecture if is_forward else config.reverse_architecture
-        run, weights = config.run_config(architecture, rung), self._weights(rung, data)
-        return self.train(f"{languages}.{label}", languages, run, weights, parent, lexicon)
+        run, weights = config.run_config(architecture, rung), self.weights(rung, data)
+        name = f"{languages}.{label}"
+        return self.train(name, languages, run.model_dump(), weights, parent, lexicon)
 
     def _gather_data(self) -> None:
         config, files = self.config, self.files
-        seed = config.run_config(config.forward_architecture, "general").seed
+        seed = config.settings_of("general")["seed"]
         (templates,) = files.locations.get("templates", [None])
 
         def entries() -> list[Pair]:
@@ -115,7 +116,7 @@ class Ladder(DomainPipeline):
         )
         self.data[name] = self.stages.text("backtranslation", inputs, write)
 
-    def _train_rungs(self, languages: Languages, data: dict[str, str]) -> list[TrainedRung]:
+    def train_rungs(self, languages: Languages, data: dict[str, str]) -> list[TrainedRung]:
         """`data` names each rung's pairs. Rungs that are already trained cost nothing."""
         config, names = self.config, list(data)
 
@@ -133,7 +134,7 @@ class Ladder(DomainPipeline):
             rungs.append(TrainedRung(name, system, control))
         return rungs
 
-    def _weights(self, rung: str, data: dict[str, str]) -> dict[str, float]:
+    def weights(self, rung: str, data: dict[str, str]) -> dict[str, float]:
         """How often each kind of data must repeat to make up its share."""
         shares = {str(kind): share for kind, share in (self.config.rung(rung).shares or {}).items()}
         if not shares or len(data) == 1:

@@ -125,7 +125,8 @@ def _table_22(directions: dict[str, Any], splits: list[str]) -> Table:
     first = next(iter(directions.values()))["copy"]["dev"]
     notes = [
         "± is a 95% bootstrap interval. Checkpoints were chosen on dev.",
-        "Gain is chrF over an out-of-domain model trained at least as long. p is paired.",
+        "Gain is chrF over the pretrained model, or an out-of-domain one trained at least as long.",
+        "p is paired.",
         *(f"{name}: {first[metric]['signature']}" for metric, name in METRIC_NAMES.items()),
     ]
     return replace(
@@ -136,7 +137,7 @@ def _table_22(directions: dict[str, Any], splits: list[str]) -> Table:
 def _learning_curves(direction: str, rows: dict[str, Any]) -> Plot:
     # The control goes first, so that a row has the same colour in both directions.
     names = sorted(
-        (name for name in rows if "curve" in rows[name]), key=lambda name: name != "control"
+        (name for name in rows if rows[name].get("curve")), key=lambda name: name != "control"
     )
     curves = {
         _LABELS[n]: [(point["step"], point["chrf"]) for point in rows[n]["curve"]] for n in names

@@ -60,3 +60,17 @@ paper:
   from_scratch: true
   best: false
   min_relation_count: 10000
+
+# In place of any scale, where the manifest names the models to start from.
+pretrained:
+  forward_architecture: transformer
+  reverse_architecture: transformer
+  best: false
+  rungs:
+    dictionary:
+      shares: {general: 0.5, dictionary: 0.5}
+    ontology:
+      shares: {general: 0.4, dictionary: 0.3, ontology: 0.3}
+    backtranslation:
+      shares: {general: 0.15, dictionary: 0.1, ontology: 0.05, backtranslation: 0.7}
+  backtranslation: {search: {beam: 1}}

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mtm_tf.errors import MtmError
 from mtm_tf.evaluation.metrics import METRIC_NAMES, Score, evaluate
 from mtm_tf.evaluation.tables import Table
 from mtm_tf.experiments.domain.inputs import opened, print_plan
@@ -37,6 +38,8 @@ def run(
         print_plan(data, data_dir, config, out)
         return
     with opened(data, data_dir, out) as files:
+        if "general" not in files.locations:
+            raise MtmError(f"The search trains new models on general pairs, and {data} names none.")
         pipeline = DomainPipeline(files, out, config.score_test)
         directions = files.languages, files.languages.reverse()
         results: dict[str, Any] = {
@@ -60,7 +63,7 @@ def _search(
     @cache
     def measure(point: Point) -> dict[str, Any]:
         system = pipeline.train(
-            str(languages), languages, config.run_config(point), {"general": 1.0}
+            str(languages), languages, config.run_config(point).model_dump(), {"general": 1.0}
         )
         row = {
             "settings": point._asdict(),

@@ -9,6 +9,7 @@ from ctranslate2 import specs
 
 from mtm_tf.layers.positions import sinusoids
 from mtm_tf.text.subwords import Subwords
+from mtm_tf.text.vocabulary import Numbering
 from mtm_tf.translation.engines import MOST_POSITIONS
 
 _ACTIVATIONS = {
@@ -21,9 +22,8 @@ _ACTIVATIONS = {
 _BANNED = -10_000
 
 
-def token_names(subwords: Subwords) -> list[str]:
+def token_names(numbering: Numbering) -> list[str]:
     """CTranslate2 takes tokens as strings, so every id needs one of its own."""
-    numbering = subwords.numbering
     special = {numbering.start_id: "<s>", numbering.unknown_id: "<unk>", numbering.end_id: "</s>"}
     names = [special.get(index, piece) for index, piece in enumerate(numbering.pieces)]
     counts = Counter(names)
@@ -45,21 +45,23 @@ def convert(model: Any, subwords: Subwords, folder: Path, int8: bool) -> None:
         ffn_glu=config.gated,
         rms_norm=config.rms_norm,
     )
-    for name, table in [
-        ("encoder", spec.encoder.embeddings[0]),
-        ("decoder", spec.decoder.embeddings),
-    ]:
-        table.weight = embedding.table.numpy()
+    source_embedding = model.source_embedding if config.source_vocabulary else embedding
+    spec.encoder.embeddings[0].weight = source_embedding.table.numpy()
+    spec.decoder.embeddings.weight = embedding.table.numpy()
+    for name in "encoder", "decoder":
         _set_stack(getattr(spec, name), model, name)
     spec.decoder.projection.weight = embedding.outputs.numpy()
     spec.decoder.projection.bias = np.where(subwords.banned, _BANNED, embedding.bias.numpy())
     if config.scale_output:
         spec.decoder.scale_outputs = config.width**-0.5
 
-    names = token_names(subwords)
-    spec.register_source_vocabulary(names)
+    names = token_names(subwords.numbering)
+    spec.register_source_vocabulary(token_names(subwords.source.numbering))
     spec.register_target_vocabulary(names)
     spec.config.decoder_start_token = spec.config.bos_token = names[subwords.start_id]
+    if config.token_before_start is not None:
+        # Our start token is then the prefix of each translation.
+        spec.config.decoder_start_token = names[config.token_before_start]
     spec.config.layer_norm_epsilon = config.norm_epsilon
     spec.config.add_source_eos = True
     spec.validate()
@@ -73,7 +75,7 @@ def _set_stack(spec: Any, model: Any, name: str) -> None:
     if config.norm_first:
         _set_norm(spec.layer_norm, getattr(model, f"{name}_norm"))
     if not config.relative_buckets:
-        table = sinusoids(np.arange(MOST_POSITIONS), config.width)
+        table = sinusoids(np.arange(MOST_POSITIONS), config.width, config.fairseq_positions)
         spec.position_encodings.encodings = np.asarray(table)
     for layer, block in zip(spec.layer, getattr(model, name), strict=True):
         own, ffn = block.attention, block.feed_forward

@@ -25,8 +25,10 @@ class CTranslate2:
         with TemporaryDirectory() as folder:
             convert(model, subwords, Path(folder), int8)
             self._files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
-        self._names = np.array(token_names(subwords), object)
-        self._ids = {name: index for index, name in enumerate(self._names)}
+        self._source_names = np.array(token_names(subwords.source.numbering), object)
+        names = token_names(subwords.numbering)
+        self._ids = {name: index for index, name in enumerate(names)}
+        self._prefix = [] if model.config.token_before_start is None else [names[subwords.start_id]]
         # A batch for each thread is faster than all threads on one batch.
         self._translator = self._load(inter_threads=_THREADS, intra_threads=1)
 
@@ -53,14 +55,18 @@ class CTranslate2:
         for rows in chunks(np.argsort(-limits, kind="stable"), size):
             results = translator.translate_batch(
                 # It adds the end token itself.
-                [self._names[source[row][mask[row]][:-1]].tolist() for row in rows],
-                max_decoding_length=limits[rows].max(),
+                [self._source_names[source[row][mask[row]][:-1]].tolist() for row in rows],
+                [self._prefix] * len(rows) if self._prefix else None,
+                max_decoding_length=limits[rows].max() + len(self._prefix),
+                min_decoding_length=1 + len(self._prefix),
                 asynchronous=True,
                 **_options(config),
             )
             pending |= dict(zip(rows, results, strict=True))
         for row, waiting in pending.items():
-            for rank, (score, names) in enumerate(_ranked(waiting.result(), config)):
+            for rank, (score, names) in enumerate(
+                _ranked(waiting.result(), len(self._prefix), config)
+            ):
                 ids = [self._ids[name] for name in names[: limits[row]]]
                 tokens[row, rank, : len(ids)], lengths[row, rank] = ids, len(ids)
                 scores[row, rank] = score
@@ -84,9 +90,9 @@ def _options(config: SearchConfig) -> dict[str, Any]:
     return options | {"beam_size": config.beam, "num_hypotheses": config.beam}
 
 
-def _ranked(result: Any, config: SearchConfig) -> list[tuple[float, list[str]]]:
+def _ranked(result: Any, prefix: int, config: SearchConfig) -> list[tuple[float, list[str]]]:
     """The best translations' scores and tokens, with our length penalty."""
-    found = list(zip(result.scores, result.hypotheses, strict=True))
+    found = list(zip(result.scores, (each[prefix:] for each in result.hypotheses), strict=True))
     if config.sample or config.beam == 1:
         return found
     scored = [(total / (len(names) + 1) ** config.length_penalty, names) for total, names in found]

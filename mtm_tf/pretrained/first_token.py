@@ -30,16 +30,23 @@ class FirstTokenEncoder(keras.layers.Layer):
             is_last = block is self.blocks[-1]
             queries, asking = (tokens.unpack(x)[:, 0], firsts) if is_last else (x, tokens)
             attention, attention_norm, expand, contract, feed_forward_norm = encoder_parts(block)
-            mixed = ops.dot_product_attention(
-                asking.unpack(_each(attention.query_dense, queries)),
-                tokens.unpack(_each(attention.key_dense, x)),
-                tokens.unpack(_each(attention.value_dense, x)),
-                mask=real[:, None, None, :],
-            )
-            x = queries + _each(attention.output_dense, asking.pack(mixed))
-            x = _each(attention_norm, x)
-            x = _each(feed_forward_norm, x + _each(contract, _each(expand, x)))
+            x = queries + self.attend(attention, queries, asking, x, tokens)
+            x = each_token(attention_norm, x)
+            x = each_token(feed_forward_norm, x + each_token(contract, each_token(expand, x)))
         return x
+
+    def attend(
+        self, attention: Any, queries: Tensor, asking: Packing, x: Tensor, tokens: Packing
+    ) -> Tensor:
+        """From the packed `queries` to all of the packed tokens, `x`."""
+        real = ops.arange(tokens.length)[None, :] < tokens.lengths[:, None]
+        mixed = ops.dot_product_attention(
+            asking.unpack(each_token(attention.query_dense, queries)),
+            tokens.unpack(each_token(attention.key_dense, x)),
+            tokens.unpack(each_token(attention.value_dense, x)),
+            mask=real[:, None, None, :],
+        )
+        return each_token(attention.output_dense, asking.pack(mixed))
 
     def compute_output_shape(self, embeddings_shape: tuple) -> tuple:
         return embeddings_shape[0], embeddings_shape[-1]
@@ -48,6 +55,6 @@ class FirstTokenEncoder(keras.layers.Layer):
         return None
 
 
-def _each(layer: keras.layers.Layer, packed: Tensor) -> Tensor:
+def each_token(layer: keras.layers.Layer, packed: Tensor) -> Tensor:
     """The layers were built for batches, and take the packed tokens as one long text."""
     return ops.squeeze(layer(ops.expand_dims(packed, 0)), 0)
