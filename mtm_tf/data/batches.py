@@ -44,5 +44,12 @@ def make_batch(sources: tf.Tensor, targets: tf.Tensor, subwords: Subwords) -> Ba
     return pad_batch(subwords.encode(sources), subwords.encode_target(targets), subwords)
 
 
+def untuned(dataset: tf.data.Dataset) -> tf.data.Dataset:
+    """Dropping an iterator waits for its tuning thread, which may be asleep for a minute."""
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    return dataset.with_options(options)
+
+
 def pad_batch(source: tf.RaggedTensor, target: tf.RaggedTensor, subwords: Subwords) -> Batch:
     return Batch(*subwords.pad_source(source), *subwords.pad(target))

@@ -7,7 +7,7 @@ from itertools import count, cycle, islice
 
 import tensorflow as tf
 
-from mtm_tf.data.batches import Position
+from mtm_tf.data.batches import Position, untuned
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Columns, Example, Examples, by_label, read_labelled
 from mtm_tf.formats.lines import chunks
@@ -56,7 +56,7 @@ def labelled_dataset(
     # TensorFlow takes a seed of 0 for none.
     numbers = tf.data.Dataset.random(seed + 1, rerandomize_each_iteration=True)
     counted = tf.data.experimental.assert_cardinality(math.ceil(size / batch_size))
-    return numbers.take(1).flat_map(dataset_of).apply(counted)
+    return untuned(numbers.take(1).flat_map(dataset_of).apply(counted))
 
 
 def labelled_stream(
@@ -77,7 +77,8 @@ def labelled_stream(
                 yield tuple(zip(*rows, strict=True)), Position(block, index + 1)
 
     position = Position(*[tf.TensorSpec([], tf.int64)] * 2)
-    return tf.data.Dataset.from_generator(batches, output_signature=(_TEXTS_AND_LABELS, position))
+    signature = _TEXTS_AND_LABELS, position
+    return untuned(tf.data.Dataset.from_generator(batches, output_signature=signature))
 
 
 def _epoch(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import tensorflow as tf
 
-from mtm_tf.data.batches import Batch, Position, pad_batch
+from mtm_tf.data.batches import Batch, Position, pad_batch, untuned
 from mtm_tf.data.prepare import PreparedCorpus
 from mtm_tf.data.stand_in_practice import with_stand_ins
 from mtm_tf.text.subwords import Subwords
@@ -61,7 +61,7 @@ def training_batches(
         return _mixed_lines(corpora, seed + worker)
 
     blocks = lines().batch(_BLOCK_PAIRS).enumerate()
-    return blocks.skip(start.block).flat_map(batches_of).skip(start.batch).prefetch(4)
+    return untuned(blocks.skip(start.block).flat_map(batches_of).skip(start.batch).prefetch(4))
 
 
 def _mixed_lines(corpora: Sequence[PreparedCorpus], seed: int) -> tf.data.Dataset:

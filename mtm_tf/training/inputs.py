@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from mtm_tf.data.batches import untuned
 from mtm_tf.errors import ArgumentError
 from mtm_tf.training.distribution import from_every_worker
 
@@ -61,7 +62,7 @@ def as_batches(x: Any, y: Any, batch_size: int | None, shuffle_seed: int | None 
     rows = tf.data.Dataset.from_tensor_slices(as_tensors(x if y is None else (x, y)))
     if shuffle_seed is not None:
         rows = rows.shuffle(len(x), shuffle_seed)
-    return rows.batch(batch_size or _KERAS_BATCH_SIZE)
+    return untuned(rows.batch(batch_size or _KERAS_BATCH_SIZE))
 
 
 def as_tensors(batch: Any) -> Any:

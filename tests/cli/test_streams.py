@@ -163,7 +163,7 @@ def test_a_hang_up_that_is_ignored_stays_ignored(start):
 def test_a_classifier_may_end_its_own_workers(start):
     process = start(*CLASSIFY)
     assert ask(process, "pool") == "POOL"
-    assert (*process.communicate(), process.returncode) == ("", "0 of 3 lines need review.\n", 0)
+    assert (*process.communicate(), process.returncode) == ("", "", 0)
 
 
 def test_sigterm_in_training_leaves_no_corpus(start, sample, tmp_path):

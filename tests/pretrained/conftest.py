@@ -34,23 +34,3 @@ def marian(reference, pairs, tmp_path_factory):
     )
     reference.write_translator(folder, "marian", config)
     return folder
-
-
-@pytest.fixture(scope="session")
-def first_t5(reference, pairs, tmp_path_factory):
-    """The first T5's layout, with random weights: ReLU, and a tied and scaled output layer."""
-    folder = tmp_path_factory.mktemp("t5")
-    texts = (side for pair in pairs for side in pair)
-    (folder / "spiece.model").write_bytes(
-        learn_pieces(texts, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
-    )
-    config = {
-        "vocab_size": 128,
-        "d_model": 16,
-        "d_kv": 6,
-        "d_ff": 24,
-        "num_layers": 2,
-        "num_heads": 2,
-    }
-    reference.write_translator(folder, "t5", config)
-    return folder
