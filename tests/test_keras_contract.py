@@ -35,6 +35,7 @@ LAYERS = {
     layers.AttentionHistory: Case({}, (TARGET[:, 0], SOURCE[:, 0], SOURCE[:, 1])),
     layers.ConditionalDecoder: Case({"units": 3, "cell": "lstm"}, (TARGET, SOURCE)),
     layers.DecoderBlock: Case(BLOCK, (TARGET, SOURCE), has_dropout=True),
+    layers.Embedding: Case({"vocabulary_size": 9, "width": 4}, (TOKENS,)),
     layers.EncoderBlock: Case(BLOCK | {"norm_first": False}, (TARGET,), has_dropout=True),
     layers.FeedForward: Case({"hidden": 4, "gated": True, "activation": "gelu"}, (TARGET,)),
     layers.GRUCell: Case({"units": 3}, (TARGET,)),

@@ -64,3 +64,13 @@ def test_a_backup_says_where_to_go_on(tmp_path):
     assert keras_internals.take_restored_epoch(model) is None
     backup.on_train_begin()
     assert keras_internals.take_restored_epoch(model) == 3
+
+
+def test_a_built_layer_accepts_weights_only_for_a_while():
+    layer = keras.layers.Dense(1)
+    layer.build((None, 1))
+    with keras_internals.accepting_weights(layer):
+        layer.extra = layer.add_weight((1,))
+    assert len(layer.weights) == 3
+    with pytest.raises(ValueError, match="already built"):
+        layer.add_weight((1,))

@@ -12,6 +12,7 @@ from mtm_tf.models.seq2seq import Step
 from mtm_tf.search.hints import hinted, phrase_hints
 from mtm_tf.translation.memory import TranslationMemory
 from mtm_tf.translation.missing_terms import MissingTerm, with_terms
+from mtm_tf.translation.shown_terms import keeps_the_rest, source_showing
 
 EU_ES = Languages("eu", "es")
 GLOSSARY = Glossary(
@@ -161,6 +162,14 @@ def test_guidance_spoils_no_right_line(aided, translator, pairs, monkeypatch):
     right = [row for row, reference in enumerate(references) if own[row] == reference]
     assert len(right) > 50
     assert [results[row].candidates[0].text for row in right] == [own[row] for row in right]
+
+
+@pytest.mark.parametrize(("new", "taken"), [("El padre tuvo EPOC", True), ("EPOC tuvo", False)])
+def test_a_sentence_translated_anew_must_keep_its_other_words(new, taken):
+    source, draft = "Aitak BGBK izan zuen", "El padre tuvo un bloque"
+    terms = [MissingTerm(source, term, GLOSSARY) for term in GLOSSARY.missing(source, draft)]
+    assert source_showing(source, terms, "<{}>".format) == "Aitak <EPOC> izan zuen"
+    assert keeps_the_rest(draft, new, terms, {terms[0].probes.without: "El padre tuvo"}) == taken
 
 
 def test_a_hint_holds_until_its_phrase_is_said():
