@@ -11,8 +11,9 @@ from typing import Any
 import wrapt
 
 _LAYERS = (
-    "AdditiveAttention AttentionHistory ConditionalDecoder DecoderBlock EncoderBlock FeedForward "
-    "GRUCell LSTMCell LayerNorm Linear MultiHeadAttention RelativePositions SharedEmbedding"
+    "AdditiveAttention AttentionHistory ConditionalDecoder DecoderBlock Embedding EncoderBlock "
+    "FeedForward GRUCell LSTMCell LayerNorm Linear MultiHeadAttention RelativePositions "
+    "SharedEmbedding"
 )
 MODULES = {
     **dict.fromkeys(_LAYERS.split(), "layers"),

@@ -61,7 +61,8 @@ class Linear(Component):
         self.lora_enabled, self.lora_rank = True, rank
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "lora_rank": self.lora_rank}
+        own = {"units": self.units, "use_bias": self.use_bias, "lora_rank": self.lora_rank}
+        return {**super().get_config(), **own}
 
     def call(self, inputs: Tensor) -> Tensor:
         outputs = ops.matmul(inputs, self.cast(self.kernel))

@@ -128,7 +128,7 @@ class TextModel(keras.Model):
         modules = {}
         for weight in backbone.weights:
             part = weight.path.split("/")[-2]
-            layer = re.search(r"transformer_layer_(\d+)", weight.path)
+            layer = re.search(r"(?:transformer|encoder)_layer_(\d+)", weight.path)
             modules[id(weight)] = family.layer[part].format(layer[1]) if layer else EMBEDDINGS[part]
             weight.trainable = not modules[id(weight)].startswith("embeddings.")
 

@@ -83,6 +83,7 @@ def build_report(
         f"Best {forward} model on dev: {_LABELS[best]}, with chrF {dev}. Copying scores {copy}."
     )
     examples = [_examples(ladder, trained[forward])] if ladder.config.show_examples else []
+    curves = [_learning_curves(direction, rows) for direction, rows in directions.items()]
     sizes = [[role, f"{count:,}"] for role, count in results["pairs"].items()]
     return Report(
         title="Translation in the health domain with different training corpora",
@@ -91,7 +92,7 @@ def build_report(
             _table_22(directions, ladder.scored_splits),
             *(_scores(directions, [split], f"On {split}") for split in ladder.other_tests),
         ],
-        plots=[_learning_curves(direction, rows) for direction, rows in directions.items()],
+        plots=[plot for plot in curves if plot.curves],
         appendix=[
             *examples,
             Table("Pairs before cleaning", ["role", "pairs"], sizes),
