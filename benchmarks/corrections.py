@@ -50,8 +50,9 @@ def main() -> None:
             steps = read_json(Path(folder, "run/summary.json"))["chosen"]["steps"]
             after = mtm_tf.Translator.load(f"{folder}/run").translate(sources)
         systems = {"before": [before[source] for source in sources], "after": after}
-        old, own = (scores["chrf"] for scores in mtm_tf.evaluate(systems, references).values())
-        print(f"Draw {seed}: {seconds:.0f} s, steps {steps}, chrF {old} to {own}", flush=True)
+        old, own = mtm_tf.evaluate(systems, references).values()
+        changes = (f"{name} {old[name]} to {own[name]} {own[name].significance}" for name in own)
+        print(f"Draw {seed}: {seconds:.0f} s, steps {steps},", ", ".join(changes), flush=True)
 
 
 if __name__ == "__main__":

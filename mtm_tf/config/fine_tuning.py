@@ -6,7 +6,7 @@ from typing import Any
 from mtm_tf.config.schema import TrainingConfig
 
 _EPOCHS = 3
-_LEAST_STEPS, _EVALUATIONS = 8, 4
+_LEAST_STEPS, _EVALUATIONS = 40, 4
 _LEAST_BATCH_TOKENS, _TOKENS_A_SENTENCE = 256, 25
 # With fewer tokens than this, the rate falls with their root: little data is soon overfitted.
 _TOKENS_FOR_FULL_RATE = 50_000
