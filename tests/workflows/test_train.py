@@ -135,6 +135,15 @@ def test_the_hardware_chooses_the_precision_and_a_run_keeps_it(sample, tmp_path,
     assert run() == first
 
 
+@pytest.mark.parametrize(
+    ("gpus", "expected"),
+    [([(9, 0)], "mixed_bfloat16"), ([(8, 6), (7, 5)], "mixed_float16"), ([(6, 1)], "float32")],
+)
+def test_the_oldest_gpu_chooses_the_precision(gpus, expected, monkeypatch):
+    monkeypatch.setattr(precision, "_gpu_capabilities", lambda: gpus)
+    assert precision.fastest_precision(tiny_config("gru").model.replace(units=256)) == expected
+
+
 def test_nan_stops_the_run_and_keeps_the_last_good_checkpoint(train, tmp_path):
     def spoil(translator):
         translator.weights[0].assign(translator.weights[0] * np.nan)
