@@ -74,6 +74,7 @@ def add_model_and_search(parser: ArgumentParser, required: bool = True) -> None:
     )
     group.add_argument("--seed", type=int)
     group.add_argument("--batch_size", type=int, help="sentences searched together")
+    group.add_argument("--jit_compile", action=BooleanOptionalAction, help="by XLA, for a GPU")
 
 
 def add_engine(parser: ArgumentParser) -> None:

@@ -104,6 +104,7 @@ class TrainingConfig(OptimizerConfig):
     evaluate_every: PositiveInt
     dev_metric: Literal["chrf", "bleu"] = "chrf"
     average_best: PositiveInt = 3
+    jit_compile: bool = later_setting(False)
 
 
 class SearchConfig(Settings):
@@ -121,6 +122,7 @@ class SearchConfig(Settings):
     max_length_ratio: PositiveFloat = 2.0
     keep_numbers: bool = later_setting(True)
     do_not_translate: tuple[KeptTerm, ...] = later_setting((), max_length=_MOST_KEPT_TERMS)
+    jit_compile: bool = later_setting(False)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -9,15 +9,22 @@ from keras import ops
 
 from mtm_tf.layers.basic import Linear
 from mtm_tf.layers.component import Component, serializable
-from mtm_tf.layers.kernels import vector_matmul
+from mtm_tf.layers.kernels import small_matmul, write_at
 from mtm_tf.layers.masks import attention_weights, causal_bias, mask_bias, mask_of
-from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.packing import Packing, packing_of
 from mtm_tf.layers.tensors import Shape, Tensor
 
 
 class KeysValues(NamedTuple):
     keys: Tensor  # [B, H, S, D / H]
     values: Tensor
+
+
+class Place(NamedTuple):
+    """Where a search's step stands in its caches."""
+
+    column: Tensor  # the first of the step's columns
+    width: Tensor  # how many: one for each of a sentence's K hypotheses
 
 
 @serializable
@@ -45,7 +52,7 @@ class MultiHeadAttention(Component):
     ) -> None:
         super().__init__(**kwargs)
         self.heads, self.head_size, self.use_bias, self.scaled = heads, head_size, use_bias, scaled
-        self.supports_masking, self.supports_jit = True, False
+        self.supports_masking = True
 
     def build(self, query_shape: Shape, value_shape: Shape) -> None:
         self.head_size = head_size = self.head_size or query_shape[-1] // self.heads
@@ -69,7 +76,7 @@ class MultiHeadAttention(Component):
     ) -> Tensor:
         """From `[B, T, D]` to `[B, S, D]`, whose real positions `value_mask` marks."""
         value_mask = mask_of(value, value_mask)
-        queries, values = Packing(mask_of(query)), Packing(value_mask)
+        queries, values = packing_of(mask_of(query)), packing_of(value_mask)
         bias = mask_bias(value_mask)[:, None, None, :]
         if use_causal_mask:
             bias += causal_bias(queries.length)
@@ -91,24 +98,25 @@ class MultiHeadAttention(Component):
         mixed = packing.pack(ops.transpose(ops.matmul(weights, attended.values), [0, 2, 1, 3]))
         return self.out(ops.reshape(mixed, [-1, self.inner]))
 
-    def extend(self, cache: KeysValues, x: Tensor) -> KeysValues:
-        """The cache with one more position, from `[R, D]`."""
-        shape = [-1, self.heads, 1, self.head_size]
+    def extend(self, cache: KeysValues, x: Tensor, place: Place) -> KeysValues:
+        """The cache with a column for each hypothesis, from `[R, D]`."""
+        keys, values = (self._by_head(part(x), place) for part in (self.key, self.value))
         return KeysValues(
-            ops.concatenate([cache.keys, ops.reshape(self.key(x), shape)], axis=2),
-            ops.concatenate([cache.values, ops.reshape(self.value(x), shape)], axis=2),
+            write_at(cache.keys, place.column, keys), write_at(cache.values, place.column, values)
         )
 
-    def step(self, x: Tensor, attended: KeysValues, bias: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Attention from one position, `[R, D]`. Also gives the heads' mean weights, `[R, S]`."""
-        rows, _, length, _ = ops.shape(attended.keys)
-        queries = ops.reshape(self._queries(x), [rows, -1, self.heads, 1, self.head_size])
-        keys, values = (ops.expand_dims(each, 1) for each in attended)
-        weights = attention_weights(
-            vector_matmul(queries, keys, transpose=True), bias
-        )  # [B, K, H, 1, S]
-        mixed = ops.reshape(vector_matmul(weights, values), [-1, self.inner])
-        return self.out(mixed), ops.reshape(ops.mean(weights, axis=2), [-1, length])
+    def step(
+        self, x: Tensor, attended: KeysValues, bias: Tensor, place: Place
+    ) -> tuple[Tensor, Tensor]:
+        """Attention from one position, `[R, D]`. Also gives the weights, `[B, H, K, S]`."""
+        queries = self._by_head(self._queries(x), place)
+        weights = attention_weights(small_matmul(queries, attended.keys, transpose=True), bias)
+        mixed = ops.transpose(small_matmul(weights, attended.values), [0, 2, 1, 3])
+        return self.out(ops.reshape(mixed, [-1, self.inner])), weights
+
+    def _by_head(self, x: Tensor, place: Place) -> Tensor:
+        x = ops.reshape(x, [-1, place.width, self.heads, self.head_size])
+        return ops.transpose(x, [0, 2, 1, 3])
 
     def _queries(self, x: Tensor) -> Tensor:
         return self.query(x) if self.scale == 1 else self.query(x) * self.scale

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from mtm_tf.layers.attention import KeysValues, MultiHeadAttention
+from mtm_tf.layers.attention import KeysValues, MultiHeadAttention, Place
 from mtm_tf.layers.basic import FeedForward, LayerNorm
 from mtm_tf.layers.component import Component, serializable
 from mtm_tf.layers.masks import causal_bias, mask_bias, mask_of
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout, dropout_seeds
-from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.packing import Packing, packing_of
 from mtm_tf.layers.tensors import Shape, Tensor
 
 
@@ -47,7 +47,7 @@ class _Block(Component):
         super().__init__(**kwargs)
         self.dropout_rate = dropout
         self.seed_generator = dropout_seeds(dropout, self.seed_for("dropout"))
-        self.supports_masking, self.supports_jit = True, False
+        self.supports_masking = True
         self._attention_sizes = heads, head_size, use_bias, scaled
         self._norm_options = norm_first, epsilon, rms
         self.attention = self._new_attention("attention")
@@ -103,7 +103,7 @@ class EncoderBlock(_Block):
 
     def call(self, inputs: Tensor, mask: Tensor | None = None, training: bool = False) -> Tensor:
         mask = mask_of(inputs, mask)
-        packing, bias = Packing(mask), mask_bias(mask)[:, None, None, :]
+        packing, bias = packing_of(mask), mask_bias(mask)[:, None, None, :]
         dropout = Dropout.drawn(self.dropout_rate, self.seed_generator, training)
         return packing.unpack(self.encode(packing.pack(inputs), packing, bias, dropout))
 
@@ -145,7 +145,7 @@ class DecoderBlock(_Block):
         training: bool = False,
     ) -> Tensor:
         source_mask = mask_of(source, source_mask)
-        packing, source_packing = Packing(mask_of(inputs)), Packing(source_mask)
+        packing, source_packing = packing_of(mask_of(inputs)), packing_of(source_mask)
         outputs = self.decode(
             packing.pack(inputs),
             packing,
@@ -175,15 +175,16 @@ class DecoderBlock(_Block):
         self,
         x: Tensor,
         cache: KeysValues,
-        own_bias: Tensor | None,
+        own_bias: Tensor,
         source: KeysValues,
         source_bias: Tensor,
+        place: Place,
     ) -> tuple[Tensor, KeysValues, Tensor]:
-        """One position, `[R, D]`. Also gives the longer cache and the attention on the source."""
+        """One position, `[R, D]`. Also gives the fuller cache and the attention on the source."""
         h = self.attention_norm.branch(x)
-        cache = self.attention.extend(cache, h)
-        h, _ = self.attention.step(h, cache, own_bias)
+        cache = self.attention.extend(cache, h, place)
+        h, _ = self.attention.step(h, cache, own_bias, place)
         x = self.attention_norm.join(x, h)
         h = self.cross_attention_norm.branch(x)
-        h, weights = self.cross_attention.step(h, source, source_bias)
+        h, weights = self.cross_attention.step(h, source, source_bias, place)
         return self.transform(self.cross_attention_norm.join(x, h)), cache, weights

@@ -47,7 +47,7 @@ class ConditionalDecoder(Component):
         self.attention = AdditiveAttention(units, **self.sublayer("attention"))
         self.history = AttentionHistory(**self.sublayer("history")) if attention_history else None
         self.after = CELLS[cell](units, **self.sublayer("after"))
-        self.supports_masking, self.supports_jit = True, False
+        self.supports_masking = True
 
     def build(self, inputs_shape: Shape, annotations_shape: Shape) -> None:
         self.before.build(inputs_shape)

@@ -10,16 +10,31 @@ if ON_TENSORFLOW:
     import tensorflow as tf
 
 
+def shapes_are_fixed() -> bool:
+    """Whether XLA will compile this code, so that no shape may depend on the data."""
+    return not ON_TENSORFLOW or tf.__internal__.get_enclosing_xla_context() is not None
+
+
 def take(table: Tensor, rows: Tensor) -> Tensor:
     """`table[rows]`. Keras adds operations for negative indices, which never occur here."""
     return tf.gather(table, rows) if ON_TENSORFLOW else ops.take(table, rows, axis=0)
 
 
-def vector_matmul(vectors: Tensor, matrices: Tensor, transpose: bool = False) -> Tensor:
-    """`[..., 1, M]` by `[..., M, N]`. oneDNN would compile a kernel for each new shape."""
+def write_at(cache: Tensor, first: Tensor, new: Tensor) -> Tensor:
+    """`cache`, `[B, H, S, D]`, with `new` from column `first` on. Neither way copies it."""
+    start = ops.stack([0, 0, first, 0])
+    if shapes_are_fixed():
+        return ops.slice_update(cache, start, new)
+    return tf.raw_ops.TensorStridedSliceUpdate(
+        input=cache, begin=start, end=start + tf.shape(new), strides=[1] * 4, value=new
+    )
+
+
+def small_matmul(left: Tensor, right: Tensor, transpose: bool = False) -> Tensor:
+    """Many small products. oneDNN would compile a kernel for each new shape."""
     if ON_TENSORFLOW:
-        return tf.raw_ops.BatchMatMulV3(x=vectors, y=matrices, Tout=vectors.dtype, adj_y=transpose)
-    return ops.matmul(vectors, ops.swapaxes(matrices, -1, -2) if transpose else matrices)
+        return tf.raw_ops.BatchMatMulV3(x=left, y=right, Tout=left.dtype, adj_y=transpose)
+    return ops.matmul(left, ops.swapaxes(right, -1, -2) if transpose else right)
 
 
 def softmax(scores: Tensor) -> Tensor:

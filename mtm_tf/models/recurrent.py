@@ -9,16 +9,16 @@ from mtm_tf.config.schema import RecurrentConfig
 from mtm_tf.layers.basic import Linear
 from mtm_tf.layers.cells import CELLS, Cell
 from mtm_tf.layers.component import serializable
-from mtm_tf.layers.conditional_decoder import AttendedSource, ConditionalDecoder, DecoderState
+from mtm_tf.layers.conditional_decoder import AttendedSource, ConditionalDecoder
 from mtm_tf.layers.embedding import SharedEmbedding
 from mtm_tf.layers.kernels import take
 from mtm_tf.layers.masks import mask_bias
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
-from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.packing import Packing, packing_of
 from mtm_tf.layers.readout import Pointer, Readout
 from mtm_tf.layers.recurrence import scan
 from mtm_tf.layers.tensors import Tensor
-from mtm_tf.models.seq2seq import Seq2Seq, Step
+from mtm_tf.models.seq2seq import Seq2Seq, State, Step
 
 
 class EncoderOutput(NamedTuple):
@@ -69,7 +69,7 @@ class Recurrent(Seq2Seq):
         self.built = True
 
     def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> EncoderOutput:
-        packing = Packing(mask)
+        packing = packing_of(mask)
         embeddings = dropout(self.embedding(packing.pack(source)))  # [N, embedding]
         forward = self._read(self.forward_cell, embeddings, packing)
         backward = self._read(self.backward_cell, packing.reverse(embeddings), packing)
@@ -89,32 +89,34 @@ class Recurrent(Seq2Seq):
     ) -> Readout:
         embeddings = dropout(self.embedding(packing.pack(previous)))
         projected = packing.unpack_by_time(self.decoder.before.project(embeddings))
-        states = self.decoder.unroll(projected, self.initial_state(encoded), encoded.attended)
+        states = self.decoder.unroll(projected, self.initial_state(encoded).own, encoded.attended)
         weights = ops.transpose(states.attention, [1, 0, 2])  # [B, T, S]
         context = packing.pack(ops.matmul(weights, encoded.attended.annotations))
         features = [packing.pack_by_time(states.cell[0]), context, embeddings]
         source = take(encoded.source, packing.rows)
         return self._read_out(features, packing.pack(weights), source, dropout)
 
-    def initial_state(self, encoded: EncoderOutput) -> DecoderState:
-        return self.decoder.start(encoded.summary, encoded.attended)
+    def initial_state(self, encoded: EncoderOutput, room: Tensor | None = None) -> State:
+        return State(self.decoder.start(encoded.summary, encoded.attended))
 
     def step(
         self,
         previous: Tensor,
         position: Tensor,
-        state: DecoderState,
+        state: State,
         encoded: EncoderOutput,
         kernel: Tensor | None = None,
     ) -> Step:
         embeddings, annotations = self.embedding(previous), encoded.attended.annotations
-        state = self.decoder.step(self.decoder.before.project(embeddings), state, encoded.attended)
+        now = self.decoder.step(
+            self.decoder.before.project(embeddings), state.own, encoded.attended
+        )
         sentences, length, width = ops.shape(annotations)
-        weights = ops.reshape(state.attention, [sentences, -1, length])  # [B, K, S]
+        weights = ops.reshape(now.attention, [sentences, -1, length])  # [B, K, S]
         context = ops.reshape(ops.matmul(weights, annotations), [-1, width])
-        source = ops.repeat(encoded.source, ops.shape(weights)[1], axis=0)
-        readout = self._read_out([state.cell[0], context, embeddings], state.attention, source)
-        return Step(readout.log_probs(self.embedding, kernel), state.attention, state)
+        source = take(encoded.source, ops.arange(ops.shape(previous)[0]) // ops.shape(weights)[1])
+        readout = self._read_out([now.cell[0], context, embeddings], now.attention, source)
+        return Step(readout.log_probs(self.embedding, kernel), now.attention, State(now))
 
     def _read(self, cell: Cell, inputs: Tensor, packing: Packing) -> Tensor:
         """A cell's outputs over packed inputs. Padding comes last, so it needs no mask."""

@@ -18,23 +18,28 @@ from mtm_tf.layers.component import Component
 from mtm_tf.layers.embedding import SharedEmbedding
 from mtm_tf.layers.kernels import ON_TENSORFLOW
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout, dropout_seeds
-from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.packing import Packing, packing_of
 from mtm_tf.layers.readout import Readout
 from mtm_tf.layers.tensors import Tensor
+
+
+class State(NamedTuple):
+    """A decoder's. Search reorders and drops the rows of its nests, whatever they hold."""
+
+    own: Any  # with a row for each hypothesis
+    shared: Any = ()  # with a row for each sentence, so that reordering a beam does not copy it
 
 
 class Step(NamedTuple):
     log_probs: Tensor  # [R, V]
     attention: Tensor  # [R, S]
-    state: Any
+    state: State
 
 
 class Seq2Seq(Component, keras.Model, ABC):
     """An encoder and a decoder, which have their weights from the start.
 
-    The encoder's output is a nest of tensors with a row per sentence, and the decoder's state is
-    one with a row per hypothesis. Search reorders and drops those rows without knowing what they
-    hold.
+    The encoder's output is a nest of tensors with a row per sentence.
     """
 
     config: ModelConfig
@@ -44,7 +49,6 @@ class Seq2Seq(Component, keras.Model, ABC):
         super().__init__(**kwargs)
         self.config, self.vocabulary_size = config, vocabulary_size
         self.seed_generator = dropout_seeds(config.dropout, self.seed_for("dropout"))
-        self.supports_jit = False
         self.lora_rank = 0
 
     @abstractmethod
@@ -58,15 +62,18 @@ class Seq2Seq(Component, keras.Model, ABC):
         """The teacher-forced pass, from the token before each position, `[B, T]`."""
 
     @abstractmethod
-    def initial_state(self, encoded: Any) -> Any:
-        """The decoder's state before its first token, with one hypothesis per sentence."""
+    def initial_state(self, encoded: Any, room: Tensor | None = None) -> State:
+        """The decoder's state before its first token, with one hypothesis per sentence.
+
+        Under XLA it cannot grow, and needs `room`: the most steps, times the hypotheses of each.
+        """
 
     @abstractmethod
     def step(
         self,
         previous: Tensor,
         position: Tensor,
-        state: Any,
+        state: State,
         encoded: Any,
         kernel: Tensor | None = None,
     ) -> Step:
@@ -83,7 +90,7 @@ class Seq2Seq(Component, keras.Model, ABC):
         """
         source, source_mask, previous = inputs
         dropout = Dropout.drawn(self.config.dropout, self.seed_generator, training)
-        packing = Packing(ops.ones_like(previous, dtype="bool"))
+        packing = packing_of(ops.ones_like(previous, dtype="bool"))
         encoded = self.encode(source, ops.cast(source_mask, "bool"), dropout)
         readout = self.decode(encoded, previous, packing, dropout)
         return packing.unpack(readout.log_probs(self.embedding))

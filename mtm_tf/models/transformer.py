@@ -1,12 +1,12 @@
 """The Transformer of Vaswani et al. (2017) and its published kin, computed on real tokens only."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from keras import ops
 
 from mtm_tf.config.schema import TransformerConfig
-from mtm_tf.layers.attention import KeysValues
+from mtm_tf.layers.attention import KeysValues, Place
 from mtm_tf.layers.basic import LayerNorm
 from mtm_tf.layers.blocks import DecoderBlock, EncoderBlock
 from mtm_tf.layers.component import serializable
@@ -14,13 +14,12 @@ from mtm_tf.layers.embedding import Embedding, SharedEmbedding
 from mtm_tf.layers.kernels import take
 from mtm_tf.layers.masks import causal_bias, mask_bias
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
-from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.packing import Packing, packing_of
 from mtm_tf.layers.positions import RelativePositions, sinusoids
 from mtm_tf.layers.readout import Readout
 from mtm_tf.layers.tensors import Tensor
-from mtm_tf.models.seq2seq import Seq2Seq, Step
-
-Caches: TypeAlias = tuple[KeysValues, ...]  # for each decoder layer
+from mtm_tf.models.caches import empty_caches, opened_at
+from mtm_tf.models.seq2seq import Seq2Seq, State, Step
 
 
 class EncoderOutput(NamedTuple):
@@ -85,7 +84,7 @@ class Transformer(Seq2Seq):
         self.built = True
 
     def encode(self, source: Tensor, mask: Tensor, dropout: Dropout = NO_DROPOUT) -> EncoderOutput:
-        packing = Packing(mask)
+        packing = packing_of(mask)
         positions = ops.arange(packing.length)
         bias = own_bias = mask_bias(mask)[:, None, None, :]
         if self.config.relative_buckets:
@@ -109,31 +108,29 @@ class Transformer(Seq2Seq):
         if (token := self.config.token_before_start) is None:
             return self._read_out(self._decode(encoded, previous, packing, dropout))
         previous = ops.pad(previous, [[0, 0], [1, 0]], constant_values=token)
-        longer = Packing(ops.arange(packing.length + 1)[None, :] <= packing.lengths[:, None])
+        longer = packing_of(ops.arange(packing.length + 1)[None, :] <= packing.lengths[:, None])
         x = longer.unpack(self._decode(encoded, previous, longer, dropout))
         return self._read_out(packing.pack(x[:, 1:]))
 
-    def initial_state(self, encoded: EncoderOutput) -> Caches:
-        sentences, heads, length, depth = ops.shape(encoded.layers[0].keys)
-        # A literal 0 would fix the length in the graph, and the cache must be free to grow.
-        empty = ops.zeros((sentences, heads, 0 * length, depth), dtype=self.compute_dtype)
-        state = (KeysValues(empty, empty),) * len(self.decoder)
-        if (token := self.config.token_before_start) is not None:
-            tokens = ops.zeros((sentences,), dtype="int32") + token
-            _, _, state = self._step(tokens, ops.convert_to_tensor(0), state, encoded)
-        return state
+    def initial_state(self, encoded: EncoderOutput, room: Tensor | None = None) -> State:
+        if (token := self.config.token_before_start) is None:
+            return empty_caches(encoded.layers, room)
+        state = empty_caches(encoded.layers, None if room is None else room + 1)
+        tokens, first = ops.zeros(ops.shape(encoded.bias)[:1], "int32") + token, ops.array(0)
+        return self._step(tokens, first, Place(first, 1), state, encoded)[2]
 
     def step(
         self,
         previous: Tensor,
         position: Tensor,
-        state: Caches,
+        state: State,
         encoded: EncoderOutput,
         kernel: Tensor | None = None,
     ) -> Step:
-        if self.config.token_before_start is not None:
-            position += 1
-        x, attention, state = self._step(previous, position, state, encoded)
+        before = int(self.config.token_before_start is not None)
+        width = ops.shape(previous)[0] // ops.shape(encoded.bias)[0]
+        place = Place(before + position * width, width)
+        x, attention, state = self._step(previous, before + position, place, state, encoded)
         return Step(self._read_out(x).log_probs(self.embedding, kernel), attention, state)
 
     def _decode(
@@ -150,18 +147,22 @@ class Transformer(Seq2Seq):
         return x
 
     def _step(
-        self, previous: Tensor, position: Tensor, state: Caches, encoded: EncoderOutput
-    ) -> tuple[Tensor, Tensor, Caches]:
+        self, previous: Tensor, position: Tensor, place: Place, state: State, encoded: EncoderOutput
+    ) -> tuple[Tensor, Tensor, State]:
         """The last layer's output and attention, and the next state."""
-        here, own_bias = ops.reshape(position, [1]), None
+        ancestry, caches = opened_at(place, state)
+        here, columns = ops.reshape(position, [1]), ops.shape(ancestry)[1]
+        own_bias = ops.reshape(ancestry, [-1, 1, place.width, columns])
         if self.config.relative_buckets:
-            own_bias = self.decoder_positions(here, ops.arange(position + 1))
+            written_at = position + (ops.arange(columns) - place.column) // place.width
+            own_bias += self.decoder_positions(here, written_at)
         x = self._positioned(self.embedding(previous), here, ops.zeros_like(here))
-        bias, caches = ops.expand_dims(encoded.bias, 1), []
-        for block, cache, source in zip(self.decoder, state, encoded.layers, strict=True):
-            x, cache, attention = block.step(x, cache, own_bias, source, bias)
-            caches.append(cache)
-        return x, attention, tuple(caches)
+        fuller = []
+        for block, cache, source in zip(self.decoder, caches, encoded.layers, strict=True):
+            x, cache, weights = block.step(x, cache, own_bias, source, encoded.bias, place)
+            fuller.append(cache)
+        attention = ops.reshape(ops.mean(weights, axis=1), [-1, ops.shape(weights)[3]])
+        return x, attention, State(ancestry, tuple(fuller))
 
     def _positioned(self, x: Tensor, positions: Tensor, index: Tensor) -> Tensor:
         """For embeddings that stand at `positions[index]`: each sinusoid is computed once."""

@@ -7,7 +7,7 @@ import keras
 from keras import ops
 
 from mtm_tf.keras_internals import encoder_parts
-from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.packing import Packing, packing_of
 from mtm_tf.layers.tensors import Tensor
 
 
@@ -24,7 +24,7 @@ class FirstTokenEncoder(keras.layers.Layer):
 
     def call(self, embeddings: Tensor, padding_mask: Tensor) -> Tensor:
         real = ops.cast(padding_mask, "bool")
-        tokens, firsts = Packing(real), Packing(real[:, :1])
+        tokens, firsts = packing_of(real), packing_of(real[:, :1])
         x = tokens.pack(embeddings)  # [N, D]
         for block in self.blocks:
             is_last = block is self.blocks[-1]

@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from mtm_tf.layers.tensors import Tensor
-from mtm_tf.models.seq2seq import Step
+from mtm_tf.models.seq2seq import State, Step
 from mtm_tf.search.hypotheses import take_columns
 
 
@@ -33,11 +33,13 @@ def phrase_hints(phrases: Sequence[Sequence[int]], first: float, later: float) -
     return hints
 
 
-def hinted(step: Callable[..., Step], state: Any, hints: Hints) -> tuple[Callable[..., Step], Any]:
+def hinted(
+    step: Callable[..., Step], state: State, hints: Hints
+) -> tuple[Callable[..., Step], State]:
     """A step function and its first state, which favour each phrase until it has been said."""
 
-    def hinted_step(previous: Tensor, position: Tensor, state: Any, encoded: Any) -> Step:
-        inner, hints, offered = state
+    def hinted_step(previous: Tensor, position: Tensor, state: State, encoded: Any) -> Step:
+        own, hints, offered = state.own
         said = ops.cast((offered > 0) & ops.equal(hints.tokens, previous[:, None]), "float32")
         unspent = 1 - take_columns(said, hints.phrase_ends)
         hints = hints._replace(
@@ -46,12 +48,13 @@ def hinted(step: Callable[..., Step], state: Any, hints: Hints) -> tuple[Callabl
         follows = ops.pad(said, [[0, 0], [1, 0]])[:, :-1]
         offered = ops.maximum(hints.anywhere, follows * hints.in_sequence)
 
-        log_probs, attention, inner = step(previous, position, inner, encoded)
+        log_probs, attention, state = step(previous, position, state._replace(own=own), encoded)
         rows = ops.zeros_like(hints.tokens) + ops.arange(ops.shape(previous)[0])[:, None]
         places = ops.reshape(ops.stack([rows, hints.tokens], axis=-1), [-1, 2])
         bonus = ops.scatter_update(
             ops.zeros_like(log_probs), places, ops.reshape(offered, [-1]), reduction="max"
         )
-        return Step(ops.log_softmax(log_probs + bonus), attention, (inner, hints, offered))
+        state = state._replace(own=(state.own, hints, offered))
+        return Step(ops.log_softmax(log_probs + bonus), attention, state)
 
-    return hinted_step, (state, hints, ops.zeros_like(hints.anywhere))
+    return hinted_step, state._replace(own=(state.own, hints, ops.zeros_like(hints.anywhere)))

@@ -8,6 +8,7 @@ import tensorflow as tf
 from mtm_tf.data.batches import Batch
 from mtm_tf.errors import ArgumentError
 from mtm_tf.layers.component import serializable
+from mtm_tf.layers.fixed_shapes import pairs_in_fixed_shape
 from mtm_tf.layers.noise import Dropout
 from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.training.losses import token_losses
@@ -30,6 +31,8 @@ class LikelihoodTrainer(Trainer):
         accumulation: How many slices of a batch a device takes in turn, to save memory.
         seed: With the number of the step, it decides the dropout.
     """
+
+    pads_for_xla = True
 
     def __init__(
         self,
@@ -57,6 +60,9 @@ class LikelihoodTrainer(Trainer):
         dropout = Dropout(self.model.config.dropout, seed)
         smoothing = 0.0 if seed is None else self.label_smoothing
         return tf.reduce_sum(token_losses(self.model, batch, self.start_id, smoothing, dropout))
+
+    def in_fixed_shape(self, batch: Batch) -> Batch:
+        return Batch(*pairs_in_fixed_shape(*batch))
 
     def size_of(self, batch: Batch) -> tf.Tensor:
         return tf.math.count_nonzero(batch.target_mask, dtype=tf.float32)

@@ -28,7 +28,6 @@ Logs = dict[str, float]
 SIZE = "size"
 # The values of Keras's further arguments that ask for nothing.
 _HARMLESS: dict[str, Sequence[Any]] = {
-    "jit_compile": (False, "auto"),
     "steps_per_execution": (1,),
     "validation_split": (0,),
 }
@@ -38,6 +37,9 @@ _WRITERS = keras.callbacks.ModelCheckpoint, keras.callbacks.TensorBoard, keras.c
 
 class Loop(keras.Model):
     """Runs a subclass's `train_step` and `test_step` on the devices that `model` was made on."""
+
+    # Whether `jit_compile=True` can be honoured. It compiles the loss alone, as XLA has no strings.
+    pads_for_xla = False
 
     def __init__(self, model: keras.Model, seed: int = 0, **kwargs: Any) -> None:
         super().__init__(**{"dtype": model.dtype_policy.name, **kwargs})
@@ -59,11 +61,14 @@ class Loop(keras.Model):
         loss: None = None,
         *,
         run_eagerly: bool = False,
+        jit_compile: bool | str = "auto",
         auto_scale_loss: bool = True,
         **others: Any,
     ) -> None:
         """Takes the optimizer. The loss and the metrics are the trainer's own."""
-        self._refuse("compile", {"loss": loss, **others})
+        self.compiles_loss = jit_compile is True
+        unsupported = {"jit_compile": True} if self.compiles_loss and not self.pads_for_xla else {}
+        self._refuse("compile", {"loss": loss, **unsupported, **others})
         scaled = auto_scale_loss and self.compute_dtype == "float16"
         self.optimizer = on_devices_of(self.model, optimizer, scaled)
         self.run_eagerly, self.compiled = run_eagerly, True
@@ -74,11 +79,15 @@ class Loop(keras.Model):
         if not self.compiled:
             return {}
         optimizer = keras.optimizers.serialize(self.optimizer)
-        return {"optimizer": optimizer, "run_eagerly": self.run_eagerly}
+        return {
+            "optimizer": optimizer,
+            "run_eagerly": self.run_eagerly,
+            "jit_compile": self.compiles_loss,
+        }
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         optimizer = keras.optimizers.deserialize(config["optimizer"])
-        self.compile(optimizer, run_eagerly=config["run_eagerly"], auto_scale_loss=False)
+        self.compile(**config | {"optimizer": optimizer}, auto_scale_loss=False)
 
     def fit(
         self,

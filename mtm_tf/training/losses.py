@@ -6,7 +6,7 @@ from keras import ops
 
 from mtm_tf.layers.kernels import take
 from mtm_tf.layers.noise import NO_DROPOUT, Dropout
-from mtm_tf.layers.packing import Packing
+from mtm_tf.layers.packing import packing_of
 from mtm_tf.layers.tensors import Tensor
 from mtm_tf.models.seq2seq import Seq2Seq
 from mtm_tf.search.hypotheses import TokenRules, take_columns
@@ -21,7 +21,7 @@ def token_losses(
 ) -> Tensor:
     """The cross-entropy of each target token, `[B, T]`, with zeros for padding."""
     source, source_mask, target, target_mask = batch
-    packing = Packing(target_mask)
+    packing = packing_of(target_mask)
     previous = shifted(target, start_id)
     readout = model.decode(model.encode(source, source_mask, dropout), previous, packing, dropout)
     return packing.unpack(
@@ -33,7 +33,7 @@ def policy_log_probs(
     model: Seq2Seq, encoded: Any, target: Tensor, mask: Tensor, limits: Tensor, rules: TokenRules
 ) -> Tensor:
     """The log-probability, `[B]`, that a search under `rules` samples each target."""
-    packing, previous = Packing(mask), shifted(target, rules.start_id)
+    packing, previous = packing_of(mask), shifted(target, rules.start_id)
     log_probs = rules.apply(
         model.decode(encoded, previous, packing).log_probs(model.embedding),
         packing.pack(previous),

@@ -56,7 +56,7 @@ class ResumableFit:
         """Trains until the steps or the patience run out, or a callback ends it."""
         config, trainer = self.config, self.trainer
         with trainer.distribute_strategy.scope():
-            trainer.compile(build_optimizer(config))
+            trainer.compile(build_optimizer(config), jit_compile=config.jit_compile)
         state = self.checkpoints.restore(trainer)
         with self._writer() as writer:
             scoring = DevScoring(self.score)

@@ -33,6 +33,10 @@ class Trainer(Loop):
         """A tuple of tensors, each with a row for each example."""
         return data
 
+    def in_fixed_shape(self, batch: Any) -> Any:
+        """The batch in one of a few shapes, with the same loss. `pads_for_xla` promises it."""
+        raise NotImplementedError
+
     def train_step(self, data: Any) -> dict[str, Any]:
         batch = self.tokenized(data)
         size = self._size_on_all_workers(batch)
@@ -51,13 +55,19 @@ class Trainer(Loop):
         slices = _replicas_on(workers_share_batch) * self.accumulation
         first = tf.cast(replica.replica_id_in_sync_group, tf.int32) * self.accumulation
 
+        def descend(part: Any, share: tf.Tensor, seed: tf.Tensor) -> list[tf.Tensor]:
+            with tf.GradientTape() as tape:
+                loss = share * self.summed_loss(part, seed)
+                scaled = self.optimizer.scale_loss(loss)
+            return [loss, *map(tf.convert_to_tensor, tape.gradient(scaled, weights))]
+
         def loss_and_gradients(index: tf.Tensor) -> list[tf.Tensor]:
             part, counts = _slice(batch, index, slices)
             seed = tf.random.fold_in(self.step_seed(), index, "philox")
-            with tf.GradientTape() as tape:
-                loss = counts * self.summed_loss(part, seed) / size
-                scaled = self.optimizer.scale_loss(loss)
-            return [loss, *map(tf.convert_to_tensor, tape.gradient(scaled, weights))]
+            if not self.compiles_loss:
+                return descend(part, counts / size, seed)
+            compiled = tf.function(descend, jit_compile=True, autograph=False)
+            return compiled(self.in_fixed_shape(part), counts / size, seed)
 
         def accumulate(index: tf.Tensor, sums: list) -> tuple[tf.Tensor, list]:
             return index + 1, list(map(tf.add, sums, loss_and_gradients(first + index)))

@@ -10,10 +10,10 @@ import tensorflow as tf
 from mtm_tf.checks.quantities import quantities_of
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.errors import ArgumentError
-from mtm_tf.models.seq2seq import Seq2Seq, Step
-from mtm_tf.search.hints import Hints, hinted
+from mtm_tf.models.seq2seq import Seq2Seq
+from mtm_tf.search.batch import BatchSearch, length_limits
+from mtm_tf.search.hints import Hints
 from mtm_tf.search.hypotheses import Hypotheses, TokenRules
-from mtm_tf.search.loop import search
 from mtm_tf.storage.card import ModelCard
 from mtm_tf.text import segments
 from mtm_tf.text.capitals import in_capitals, in_ordinary_case
@@ -21,12 +21,11 @@ from mtm_tf.text.kept_terms import mark_terms, unmark_terms
 from mtm_tf.text.spans import SPAN
 from mtm_tf.text.stand_ins import StandIns
 from mtm_tf.text.subwords import Subwords
+from mtm_tf.translation.compiled_search import CompiledSearch
 from mtm_tf.translation.engines import Engine
 from mtm_tf.translation.numbers import translate_with_retries
 from mtm_tf.translation.outputs import Outputs, decoded
 
-# Short sources need room beyond any ratio: an abbreviation may become a phrase.
-_EXTRA_TOKENS = 10
 # A step reads all the decoder's weights, however few its rows. Greedy search has one row for each
 # sentence, so it joins batches until it has as many rows as the default beam.
 _GREEDY_BATCHES = 4
@@ -97,8 +96,7 @@ class TextGraph:
         self, texts: tf.Tensor, seed: tf.Tensor, config: SearchConfig, hints: Hints | None = None
     ) -> SearchResult:
         source, layout = self.prepare(texts, config)
-        limits = config.max_length_ratio * tf.cast(source.row_lengths(), tf.float32)
-        limits = tf.cast(limits, tf.int32) + _EXTRA_TOKENS
+        limits = length_limits(source.row_lengths(), config)
         hints = _rows(hints, layout.text_of_segment())
         if self.engine:
             inputs = *self.subwords.pad_source(source), limits, seed
@@ -176,18 +174,15 @@ class TextGraph:
         longest = tf.maximum(tf.reduce_max(limits), 0)
         size = config.batch_size * (_GREEDY_BATCHES if config == config.greedy() else 1)
         kernel = self.model.embedding.output_kernel()
-        model_step: Callable[..., Step] = partial(self.model.step, kernel=kernel)
+        plain = BatchSearch(self.model, self.rules, config)
+        search = CompiledSearch(plain, size) if config.jit_compile else plain
 
         def search_batch(start: tf.Tensor, found: Hypotheses) -> tuple[tf.Tensor, Hypotheses]:
             rows = order[start : start + size]
             tokens, mask = self.subwords.pad_source(tf.gather(source, rows))
-            encoded = self.model.encode(tokens, mask)
-            step, state = model_step, self.model.initial_state(encoded)
-            if own_hints := _rows(hints, rows):
-                step, state = hinted(step, state, own_hints)
             own_seed = tf.random.fold_in(seed, start, alg="philox")
             batch = search(
-                step, encoded, state, mask, tf.gather(limits, rows), self.rules, config, own_seed
+                tokens, mask, tf.gather(limits, rows), own_seed, kernel, _rows(hints, rows)
             )
             padding = [[0, 0], [0, 0], [0, longest - tf.shape(batch.tokens)[2]]]
             batch = batch._replace(tokens=tf.pad(batch.tokens, padding))

@@ -7,7 +7,7 @@ from keras import ops
 
 from mtm_tf.config.schema import SearchConfig
 from mtm_tf.models import build_model
-from mtm_tf.models.seq2seq import Step
+from mtm_tf.models.seq2seq import State, Step
 from mtm_tf.search.hypotheses import TokenRules
 from mtm_tf.search.loop import search
 from tests.tiny import MODELS
@@ -51,7 +51,7 @@ def run_fixed(probabilities, limit=1, **options):
         rows = len(previous)
         return Step(ops.tile(ops.log([probabilities]), [rows, 1]), ops.ones((rows, 1)), state)
 
-    return run(step, ops.zeros(1), ops.zeros(1), [[True]], [limit], **options)[0]
+    return run(step, ops.zeros(1), State(ops.zeros(1)), [[True]], [limit], **options)[0]
 
 
 def forced(model, row, tokens):

@@ -97,7 +97,6 @@ def test_a_backup_resumes_at_its_epoch(learner, dataset, tmp_path):
         (lambda model, _: model.compile("adam", loss="mse"), "loss="),
         (lambda model, _: model.compile("adam", "mse"), "loss="),
         (lambda model, _: model.compile("adam", metrics=["accuracy"]), "metrics="),
-        (lambda model, _: model.compile("adam", jit_compile=True), "jit_compile="),
         (lambda model, _: model.compile("adam", steps_per_execution=4), "steps_per_execution="),
         (lambda model, data: model.fit(data, class_weight={0: 1}), "class_weight="),
         (lambda model, data: model.fit(data, validation_split=0.1), "validation_split="),

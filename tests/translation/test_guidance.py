@@ -8,7 +8,7 @@ from mtm_tf import MtmError
 from mtm_tf.checks.glossary import Glossary
 from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
-from mtm_tf.models.seq2seq import Step
+from mtm_tf.models.seq2seq import State, Step
 from mtm_tf.search.hints import hinted, phrase_hints
 from mtm_tf.translation.memory import TranslationMemory
 from mtm_tf.translation.missing_terms import MissingTerm, with_terms
@@ -176,7 +176,7 @@ def test_a_hint_holds_until_its_phrase_is_said():
     def uniform(previous, position, state, memory):
         return Step(ops.zeros((1, 5)), None, state)
 
-    step, state = hinted(uniform, (), phrase_hints([[3, 4]], 1, 2))
+    step, state = hinted(uniform, State(()), phrase_hints([[3, 4]], 1, 2))
     bonuses = []
     for previous in 0, 4, 3, 2, 3, 4, 3:
         log_probs, _, state = step(ops.array([previous]), 0, state, None)
