@@ -6,7 +6,14 @@ from itertools import chain, islice
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.direction import in_checked_direction, warn_once
 from mtm_tf.formats.headers import find_sides, other_languages
-from mtm_tf.formats.tables import HEADER_ROWS, Row, cells_under, read_header, read_rows
+from mtm_tf.formats.tables import (
+    HEADER_ROWS,
+    Row,
+    cells_under,
+    read_header,
+    read_rows,
+    where_columns_go,
+)
 from mtm_tf.formats.workbooks import as_shown
 from mtm_tf.languages import Languages
 
@@ -63,8 +70,8 @@ def _two_columns(path: str, rows: Iterator[Row], languages: Languages) -> Iterat
     for number, row in rows:
         if len(row) < 2 or any(row[2:]):
             raise MtmError(
-                f"{path}, line {number}: expected 2 columns, found {len(row)}. Separate them with "
-                f"tabs (commas or semicolons in a .csv file), or head two columns "
+                f"{path}, line {number}: expected 2 columns, found {len(row)}. "
+                f"{where_columns_go(path)}, or head two columns "
                 f"'{languages.source}' and '{languages.target}' in the first row."
             )
         yield as_shown(row[0]), as_shown(row[1])

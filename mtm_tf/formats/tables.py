@@ -37,6 +37,12 @@ def read_rows(path: str | Path) -> Iterator[Row]:
     yield from ((number, row) for number, row in rows if any(row))
 
 
+def where_columns_go(path: str | Path) -> str:
+    if file_format(path) in WORKBOOKS:
+        return "Put them on the first sheet, as no other is read"
+    return "Separate them with tabs (commas or semicolons in a .csv file)"
+
+
 def _read_tsv(path: str | Path) -> Iterator[Row]:
     """Corpora have no quoting, so quotes are text unless a spreadsheet plainly added them: around
     every cell, or around a cell whose own quotes are doubled."""
@@ -106,8 +112,7 @@ def read_numbered_columns(path: str | Path, names: Sequence[str]) -> Iterator[Ro
     number, header = read_header(rows)
     if not header:
         raise MtmError(
-            f"{path} has no header with the columns {', '.join(names)}. Separate them with tabs "
-            "(commas or semicolons in a .csv file), or put them on a workbook's first sheet."
+            f"{path} has no header with the columns {', '.join(names)}. {where_columns_go(path)}."
         )
     missing = [name for name in names if not _columns_named(name, header)]
     # Notes above the header may fill several cells too.

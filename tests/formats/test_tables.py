@@ -134,6 +134,14 @@ def test_what_would_be_misread_is_refused_with_its_cause(read, name, content, ca
     assert "SECRET" not in str(error.value)
 
 
+def test_a_table_on_a_later_sheet_is_refused_with_that_cause(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write(0, 0, "Cover")
+        book.add_worksheet().write_row(0, 0, TERMS[0])
+    with pytest.raises(MtmError, match="on the first sheet"):
+        list(read_pairs(path, EU_ES))
+
+
 def label_in_workbook(path, value, number_format):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
