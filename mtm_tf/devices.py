@@ -1,5 +1,6 @@
-"""Telling the user what a run computes on."""
+"""What a run computes on."""
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -32,6 +33,12 @@ def warn_of_unused_gpu() -> None:
             "This machine has an NVIDIA GPU that TensorFlow cannot use. Install mtm_tf with its "
             "gpu extra (pip install '.[gpu]'), and check the driver with nvidia-smi."
         )
+
+
+def give_back_memory() -> None:
+    """glibc keeps what one thread has freed from all others, which can double a run's memory."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _has_nvidia_gpu() -> bool:

@@ -1,5 +1,6 @@
 """An adaptation's two phases, the warm start and the policy gradient, and the choice among them."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ from mtm_tf.adaptation.warm_start import WarmStart
 from mtm_tf.config.adaptation import EpochTraining
 from mtm_tf.data.batches import Position
 from mtm_tf.data.labelled import labelled_stream
-from mtm_tf.devices import announce_devices
+from mtm_tf.devices import announce_devices, give_back_memory
 from mtm_tf.evaluation.labels import metric_name
 from mtm_tf.files import fingerprint
 from mtm_tf.messages import say, warn
@@ -41,6 +42,8 @@ from mtm_tf.training.trainer import Trainer
 from mtm_tf.translation.translator import Translator
 
 _TEXTS_FOR_KL = 8
+# A larger network takes each batch in slices, which bounds the memory of its backward pass.
+_WEIGHTS_FOR_A_WHOLE_BATCH = 80e6
 
 
 class _Outcome(NamedTuple):
@@ -83,8 +86,10 @@ class Phases:
             DevScorer(job.dev, translations, classifier, self._task, job.config)
             for classifier in classifiers
         ]
+        give_back_memory()
         self._model = self._new_model()
         self._point = StartingPoint.load_into(self._model, job.start, job.config.lora_rank)
+        self._frozen.model.share_equal_weights(self._model)
         weights = self._model.get_trained_weights()
         self._start = _Outcome("start", self._card, weights, self._dev_scores(translations))
 
@@ -149,7 +154,7 @@ class Phases:
             anchor=config.anchor,
             anchor_weight=config.anchor_weight,
             start=self._frozen,
-            accumulation=config.accumulation,
+            accumulation=self._slices(config),
             seed=self._job.config.seed,
         )
         start = translator.graph.as_policy(config.temperature, self._frozen.model)
@@ -189,7 +194,10 @@ class Phases:
             tensorboard=self._out / "tensorboard" / phase,
             settings=self._job.config,
             callbacks=self._callbacks,
-            before_scoring=[budget],
+            before_scoring=[
+                budget,
+                keras.callbacks.LambdaCallback(on_train_batch_begin=lambda *_: give_back_memory()),
+            ],
         )
         say(f"{phase.replace('_', ' ').capitalize()}: {run.config.steps} steps.")
         state = run.run()
@@ -208,6 +216,10 @@ class Phases:
         seed = self._job.config.seed + (len(self._history) << 31)
         return partial(labelled_stream, self._job.train, config.texts_per_step, balanced, seed)
 
+    def _slices(self, phase: EpochTraining) -> int:
+        weights = self._frozen.model.count_params()
+        return phase.accumulation * math.ceil(weights / _WEIGHTS_FOR_A_WHOLE_BATCH)
+
     def _new_model(self) -> Seq2Seq:
         config = self._card.model.replace(dropout=self._job.config.warm_start.dropout)
         with self._strategy.scope():
@@ -222,7 +234,7 @@ class Phases:
             classifier=self._classifier_names, labels=self._task.labels, whole_texts=whole_texts
         )
         card = self._card.model_copy(update={"purpose": purpose})
-        options = {"accumulation": config.warm_start.accumulation, "seed": config.seed}
+        options = {"accumulation": self._slices(config.warm_start), "seed": config.seed}
         return Translator(self._model, self._frozen.subwords, card, None, **options)
 
     def _save(self, name: str, outcome: _Outcome) -> None:

@@ -150,6 +150,13 @@ class Seq2Seq(Component, keras.Model, ABC):
             if name.endswith(lora.FACTOR_B):
                 weight.assign(np.zeros(weight.shape))
 
+    def share_equal_weights(self, other: "Seq2Seq") -> None:
+        """Saves memory: TensorFlow keeps one copy of an assigned value until it is changed."""
+        theirs = dict(other.named_weights())
+        for name, weight in self.named_weights():
+            if ops.all(ops.equal(weight, theirs[name])):
+                weight.assign(theirs[name])
+
     def get_trained_weights(self) -> dict[str, np.ndarray]:
         """What training may change, and a checkpoint holds: all weights, or else the adapter."""
         return {name: weight.numpy() for name, weight in self._trained_weights().items()}

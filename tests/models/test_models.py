@@ -74,6 +74,15 @@ def test_gradients_made_after_the_loop_equal_those_made_in_it(name, monkeypatch)
         np.testing.assert_allclose(ours, plain, atol=1e-5)
 
 
+def test_networks_that_share_weights_still_change_apart():
+    first, second = (build_model(MODELS["transformer"], VOCABULARY, seed=0) for _ in range(2))
+    second.embedding.bias.assign_add(np.ones(VOCABULARY))
+    before = first.get_named_weights()
+    first.share_equal_weights(second)
+    second.embedding.table.assign_add(np.ones(second.embedding.table.shape))
+    np.testing.assert_equal(first.get_named_weights(), before)
+
+
 def test_every_weight_has_a_name(model):
     assert len(model.get_named_weights()) == len(model.weights)
 
