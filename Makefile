@@ -1,6 +1,5 @@
-PYTHON ?= $(shell for name in python3 python3.12 python3.11; do \
-	$$name -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null \
-	&& echo $$name && break; done)
+# TensorFlow has no build for a later Python.
+PYTHON ?= python3.14
 VENV ?= .venv
 EXTRAS ?= dev
 BIN = $(VENV)/bin
@@ -28,7 +27,7 @@ install: $(VENV)/installed
 references: $(REFERENCES)/installed
 
 $(VENV)/installed: setup.py
-	$(if $(PYTHON),,$(error Python 3.11 or 3.12 is needed. Name it with PYTHON=/path/to/python))
+	$(if $(shell command -v $(PYTHON)),,$(error Python 3.14 is needed. Name it with PYTHON=/path/to/python))
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[$(EXTRAS)]'
 	touch $@

@@ -31,7 +31,7 @@ def main() -> None:
         subwords = subwords_of(data / "marian" / name)
         lines = list(read_lines(data / f"it_en/ntrex/newstest2019-{text}.txt.gz"))
         plain = [line.translate(PLAIN) for line in lines]
-        typographic = sum(map(str.__ne__, lines, plain))
+        typographic = sum(map(str.__ne__, lines, plain, strict=True))
         more = np.sum(count_segments(lines, subwords) > count_segments(plain, subwords))
         print(f"{name}: {typographic} of {len(lines)} lines are typographic; {more} are cut more.")
 

@@ -112,7 +112,8 @@ def _agreement(
 ) -> str:
     references = [references_by_count[len(ours)]]
     own, their = (sacrebleu.corpus_chrf(each, references).score for each in (ours, theirs))
-    return f"{sum(map(str.__eq__, ours, theirs))} of {len(ours)} same; chrF {own:.1f} / {their:.1f}"
+    same = sum(map(str.__eq__, ours, theirs, strict=True))
+    return f"{same} of {len(ours)} same; chrF {own:.1f} / {their:.1f}"
 
 
 def _write_shortlist(translator: Translator, setup: Setup, path: Path) -> None:

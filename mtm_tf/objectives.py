@@ -7,7 +7,7 @@ Yours can be any function like these. Give it to `PolicyTrainer`, or name it to 
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Samples(NamedTuple):
     is_first: np.ndarray
 
 
-Objective: TypeAlias = Callable[[Samples], np.ndarray]
+type Objective = Callable[[Samples], np.ndarray]
 
 
 def reinforce(samples: Samples) -> np.ndarray:

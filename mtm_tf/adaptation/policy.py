@@ -222,7 +222,7 @@ def _plain(item: Any) -> Any:
 def _finite(values: Any, shape: tuple[int, ...], origin: str) -> np.ndarray:
     try:
         numbers = np.asarray(values, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         numbers = np.array(np.nan)
     if numbers.shape != shape or not np.isfinite(numbers).all():
         raise MtmError(f"{origin} must give one finite number for each candidate.")

@@ -24,7 +24,7 @@ class Ontology:
     relations: list[tuple[str, str, str]]  # source concept, `relation_key`, target concept
 
     @classmethod
-    def read(cls, concepts: str | Path, relations: str | Path, languages: Languages) -> "Ontology":
+    def read(cls, concepts: str | Path, relations: str | Path, languages: Languages) -> Ontology:
         terms: dict[str, list[Pair]] = defaultdict(list)
         for concept, source, target in _read_with_ids(concepts, ["id", *languages], [0]):
             terms[concept] += product(synonyms(source), synonyms(target))

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from string import Formatter
-from typing import Any, TypeAlias
+from typing import Any
 
 from mtm_tf.config.settings import read_yaml
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.pairs import Pair
 from mtm_tf.languages import Languages, rules_of
 
-Templates: TypeAlias = dict[str, list[Pair]]  # by relation
+type Templates = dict[str, list[Pair]]  # by relation
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Problems:
     def __len__(self) -> int:
         return len(self.found)
 
-    def and_also(self, problem: Problem) -> "Problems":
+    def and_also(self, problem: Problem) -> Problems:
         return Problems((*self.found, problem))
 
     def words_of(self, kind: str) -> list[str]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from mtm_tf.checks.term_words import LONGEST_ENDING, Word, key_of, stems_of, words_of
 from mtm_tf.formats.lines import tidy
 from mtm_tf.languages import rules_of
 
 # A term's words. Spellings that are the same term have the same key.
-Key: TypeAlias = tuple[str, ...]
+type Key = tuple[str, ...]
 
 _CACHED_WORDS = 100_000
 

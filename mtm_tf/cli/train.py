@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> None:
     if len(weights) != len(arguments.train):
         raise MtmError(f"{len(arguments.train)} corpora need as many weights, not {len(weights)}.")
     summary = train(
-        list(map(Corpus, arguments.train, weights)),
+        list(map(Corpus, arguments.train, weights, strict=True)),
         source_lang=arguments.source_lang,
         target_lang=arguments.target_lang,
         out=arguments.out,

@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> None:
     say(review_summary(needs_review, model.card.languages))
 
 
-def _as_json(source: str, result: "CheckedTranslation") -> str:
+def _as_json(source: str, result: CheckedTranslation) -> str:
     best, *others = ({"translation": text, "score": score} for text, score in result.candidates)
     fields = {"source": source, **best, "confidence": result.confidence}
     fields |= {**result.problems.as_json(), "memory": result.memory, "alternatives": others}

@@ -54,7 +54,7 @@ class PreparedCorpus:
     checksum: str
     size: int  # in bytes
 
-    def part(self, index: int, count: int) -> "PreparedCorpus":
+    def part(self, index: int, count: int) -> PreparedCorpus:
         """One worker's shards. A corpus with too few lines for that is read whole by all."""
         parts = [self.shards[first::count] for first in range(count)]
         divides = all(any(shard.stat().st_size for shard in part) for part in parts)

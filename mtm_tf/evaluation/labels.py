@@ -46,7 +46,7 @@ def _scores(
 ) -> np.ndarray:
     """A score for each row of `counts`, which says how often to count each text."""
     if isinstance(task, Regression):
-        rewards = list(map(task.reward, predictions, gold))
+        rewards = list(map(task.reward, predictions, gold, strict=True))
         return 100 * counts @ rewards / len(gold)
     labels = np.unique(gold)
     said = np.array([label_key(str(top_label(each))) for each in predictions])[:, None] == labels

@@ -15,5 +15,7 @@ class Table:
     def __str__(self) -> str:
         widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
         rows = [self.header, ["-" * width for width in widths], *self.rows]
-        grid = "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+        grid = "\n".join(
+            f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in rows
+        )
         return "\n\n".join(filter(None, [self.title, grid, "\n".join(self.notes)]))

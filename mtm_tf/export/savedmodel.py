@@ -69,7 +69,7 @@ def export_savedmodel(
 
 def _exportable(
     classifier: AnyClassifier, labels: Sequence[str] | None, logits: bool | None
-) -> "ModelClassifier":
+) -> ModelClassifier:
     # Late, because keras-nlp is slow to import.
     from mtm_tf.rewards.model import ModelClassifier
 
@@ -92,7 +92,7 @@ def _variables_and_tables(model: keras.Model) -> list[Any]:
     return [*(variable.value for variable in model.variables), *tables.values()]
 
 
-def _labels(texts: tf.Tensor, classifier: "ModelClassifier") -> dict[str, tf.Tensor]:
+def _labels(texts: tf.Tensor, classifier: ModelClassifier) -> dict[str, tf.Tensor]:
     """What `classify` does, in the graph. Blank text's label is empty, or NaN in a regression."""
     texts = tf.strings.strip(texts)
     bare = tf.strings.strip(tf.strings.regex_replace(texts, SPACED_LINKS, " "))

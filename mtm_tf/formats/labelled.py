@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from enum import Enum
 from numbers import Number
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.archives import file_format
@@ -32,7 +32,7 @@ class Columns(NamedTuple):
 
 
 # A location, or `(text, label)` pairs.
-Examples: TypeAlias = str | Path | Iterable[tuple[str, Any]]
+type Examples = str | Path | Iterable[tuple[str, Any]]
 
 
 def number(label: str) -> float | None:

@@ -7,15 +7,13 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.archives import file_format, open_bytes
 from mtm_tf.limits import LINE_BYTES, too_deep
-
-Item = TypeVar("Item")
 
 _NOT_TEXT = {
     extension: advice
@@ -110,7 +108,5 @@ def checked_texts(texts: Iterable[str]) -> Iterator[str]:
         yield whole_characters(text, f"Text {number}")
 
 
-def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    iterator = iter(items)
-    while chunk := list(islice(iterator, size)):
-        yield chunk
+def chunks[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    return map(list, batched(items, size, strict=False))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.archives import COMPRESSIONS, file_format, is_gzip
@@ -23,9 +23,9 @@ from mtm_tf.formats.workbooks import WORKBOOKS
 from mtm_tf.formats.writing import write_lines
 from mtm_tf.languages import Languages
 
-Pair: TypeAlias = tuple[str, str]
+type Pair = tuple[str, str]
 # A location, or the pairs themselves.
-Pairs: TypeAlias = str | Path | Iterable[Pair]
+type Pairs = str | Path | Iterable[Pair]
 
 JSON_LINES = ".jsonl", ".ndjson", ".json"
 

@@ -66,7 +66,7 @@ def _parse(path: str) -> Any:
     encoding = polib.detect_encoding(content + b"\n")
     try:
         text = content.decode(encoding)
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         raise MtmError(f"{path} is not in {encoding}, the encoding that it declares.") from None
     try:
         return polib.pofile(_FALSE_LINE_ENDS.sub(" ", text) + "\n", encoding=encoding)

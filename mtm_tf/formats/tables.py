@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeAlias
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.archives import file_format
@@ -14,7 +13,7 @@ from mtm_tf.formats.workbooks import WORKBOOKS, as_shown, read_workbook
 from mtm_tf.languages.codes import closeness, language_named
 
 # A line number and its cells.
-Row: TypeAlias = tuple[int, list[str]]
+type Row = tuple[int, list[str]]
 
 # A header is among this many rows that are not empty.
 HEADER_ROWS = 20

@@ -24,10 +24,10 @@ class Languages(NamedTuple):
     def __str__(self) -> str:
         return f"{self.source}-{self.target}"
 
-    def reverse(self) -> "Languages":
+    def reverse(self) -> Languages:
         return Languages(self.target, self.source)
 
-    def serves(self, wanted: "Languages") -> bool:
+    def serves(self, wanted: Languages) -> bool:
         """Whether a model or lexicon for these languages is one for `wanted`, in any spelling."""
         return wanted.find_among(self) == (0, 1)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 # A pattern and its replacement, which TensorFlow and Python read alike.
-Replacement: TypeAlias = tuple[str, str]
+type Replacement = tuple[str, str]
 # From sentences, a word for each of their words and a seed, to rough translations.
-RoughTranslator: TypeAlias = Callable[[Iterable[str], Mapping[str, str], int], Iterator[str]]
+type RoughTranslator = Callable[[Iterable[str], Mapping[str, str], int], Iterator[str]]
 
 
 @dataclass(frozen=True)

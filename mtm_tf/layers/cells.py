@@ -1,7 +1,7 @@
 """Recurrent cells. `project` is apart from `step` so that inputs are projected outside the loop."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from keras import ops
 
@@ -11,7 +11,7 @@ from mtm_tf.layers.recurrence import Product, plain_product
 from mtm_tf.layers.tensors import Shape, Tensor
 
 # `[R, D]` tensors. The first is the cell's output.
-CellState: TypeAlias = tuple[Tensor, ...]
+type CellState = tuple[Tensor, ...]
 
 
 class Cell(Component):

@@ -31,10 +31,16 @@ def write_at(cache: Tensor, first: Tensor, new: Tensor) -> Tensor:
 
 
 def small_matmul(left: Tensor, right: Tensor, transpose: bool = False) -> Tensor:
-    """Many small products. oneDNN would compile a kernel for each new shape."""
-    if ON_TENSORFLOW:
-        return tf.raw_ops.BatchMatMulV3(x=left, y=right, Tout=left.dtype, adj_y=transpose)
-    return ops.matmul(left, ops.swapaxes(right, -1, -2) if transpose else right)
+    """`[B, H, K, D] @ [B, H, D, S]` for a small K.
+
+    Row by row is six times as fast in Eigen, and oneDNN would compile a kernel for each new shape.
+    """
+    if shapes_are_fixed():
+        return ops.matmul(left, ops.swapaxes(right, -1, -2) if transpose else right)
+    rows, shared = tf.expand_dims(left, 3), tf.expand_dims(right, 2)
+    return tf.squeeze(
+        tf.raw_ops.BatchMatMulV3(x=rows, y=shared, Tout=left.dtype, adj_y=transpose), 3
+    )
 
 
 def softmax(scores: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ Otherwise each step would make a gradient as large as the weights from a few row
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from keras import ops
 
@@ -16,7 +16,7 @@ if ON_TENSORFLOW:
     import tensorflow as tf
 
 # Applies a linear layer.
-Product: TypeAlias = Callable[[Linear, Tensor], Tensor]
+type Product = Callable[[Linear, Tensor], Tensor]
 
 
 def plain_product(linear: Linear, operand: Tensor) -> Tensor:

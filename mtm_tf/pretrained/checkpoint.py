@@ -30,7 +30,7 @@ class Checkpoint:
     config: dict[str, Any]
 
     @classmethod
-    def find(cls, location: str | Path) -> "Checkpoint | None":
+    def find(cls, location: str | Path) -> Checkpoint | None:
         """Opens `hf://ID` or a folder. Gives `None` if transformers did not write it."""
         name = str(location)
         folder = download(name, _SMALL_FILES) if name.startswith(HUB) else Path(location)

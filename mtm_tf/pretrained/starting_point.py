@@ -30,7 +30,7 @@ class StartingPoint:
     has_adapter: bool
 
     @classmethod
-    def load_into(cls, model: "Seq2Seq", source: ModelSource, lora_rank: int) -> Self:
+    def load_into(cls, model: Seq2Seq, source: ModelSource, lora_rank: int) -> Self:
         """Gives `model` the weights, and an adapter if there is a rank."""
         if not lora_rank:
             model.set_named_weights(source.weights())

@@ -36,7 +36,7 @@ def can_read_pickles() -> bool:
 def _read_bin(path: Path) -> Weights:
     try:
         return read_pickled(path)
-    except (pickle.UnpicklingError, RuntimeError, EOFError, AttributeError):
+    except pickle.UnpicklingError, RuntimeError, EOFError, AttributeError:
         raise MtmError(f"{path} is damaged, or holds more than weights.") from None
 
 

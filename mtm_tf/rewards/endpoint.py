@@ -101,7 +101,7 @@ class Endpoint:
     def _parsed(self, content: bytes) -> Any:
         try:
             return json.loads(content)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             # A reply that does not state its length shows a cut only by its unfinished JSON.
             if content.lstrip()[:1] in (b"", b"{", b"["):
                 raise _PassingFault("gave a reply that is cut short or is broken JSON") from None

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import Example
@@ -17,7 +16,7 @@ from mtm_tf.rewards.tasks import regression, require_labels
 from mtm_tf.startup import load_tensorflow
 
 # A location, a function, a Keras model or a `ClassifierReward`.
-AnyClassifier: TypeAlias = str | Path | Callable
+type AnyClassifier = str | Path | Callable
 
 
 def load_classifier(

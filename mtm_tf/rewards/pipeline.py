@@ -32,7 +32,7 @@ class Labelled(NamedTuple):
 def classify(
     texts: Iterable[str],
     classifier: AnyClassifier | Sequence[AnyClassifier],
-    translator: "Translator | None" = None,
+    translator: Translator | None = None,
     *,
     labels: Sequence[str] | None = None,
     logits: bool | None = None,

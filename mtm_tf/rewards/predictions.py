@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from statistics import fmean
-from typing import TypeAlias
 
 from mtm_tf.errors import MtmError
 from mtm_tf.formats.labelled import number
 
 # Each label's probability, or a regression's value. A bare label has probability 1.
-Prediction: TypeAlias = dict[str, float] | float
+type Prediction = dict[str, float] | float
 
 # A multi-label classifier gives a text each label that has more than this probability.
 LIKELY = 0.5

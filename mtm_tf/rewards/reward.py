@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from mtm_tf.rewards.tasks import Classification, Regression, Task, infer_task, r
 from mtm_tf.text.links import without_links
 
 # From sources, their translations and their targets, to a number for each translation.
-Reward: TypeAlias = Callable[[list[str], list[str], list[Any]], Any]
+type Reward = Callable[[list[str], list[str], list[Any]], Any]
 
 
 class ClassifierReward(HasClassifier):

@@ -77,7 +77,7 @@ class ServiceClassifier(Classifier):
     def _answers_in(self, reply: Any) -> Any:
         try:
             found = jmespath.search(self._config.answer, reply)
-        except (jmespath.exceptions.JMESPathError, TypeError):
+        except jmespath.exceptions.JMESPathError, TypeError:
             raise NotUnderstood("a reply that is not the JSON expected") from None
         return found if self._config.takes_batches else [found]
 

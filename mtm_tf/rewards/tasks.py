@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class Regression:
         return min(self.labels, key=lambda label: abs(float(label) - float(gold)))
 
 
-Task: TypeAlias = Classification | Regression
+type Task = Classification | Regression
 
 
 def infer_task(examples: Sequence[Example], answers: Sequence[Prediction]) -> Task:

@@ -1,7 +1,7 @@
 """The one decoding loop. It knows a step function and its state, and no architecture."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from keras import ops, tree
 
@@ -18,7 +18,7 @@ _DROP_AT_SHARE = 0.125
 # To ask whether a search is over, the host must wait for the device.
 STEPS_BETWEEN_TESTS = 4
 
-StepFunction: TypeAlias = Callable[[Tensor, Tensor, State, Any], Step]
+type StepFunction = Callable[[Tensor, Tensor, State, Any], Step]
 
 
 class _Rows(NamedTuple):

@@ -26,7 +26,7 @@ class ModelFolder(ModelSource):
     path: Path
 
     @classmethod
-    def open(cls, location: str | Path) -> "ModelFolder":
+    def open(cls, location: str | Path) -> ModelFolder:
         path, version = find_model(location)
         if version == 2 and not (path / LEXICON).is_file():
             raise MtmError(f"{path} lacks its {LEXICON}.")

@@ -44,7 +44,7 @@ class KerasFile(ModelSource):
                 config = json.loads(archive.read("config.json"))["config"]
             config = config["translator"]["config"] if "translator" in config else config
             return cls(str(location), *from_config(config, str(location)))
-        except (zipfile.BadZipFile, KeyError, TypeError, ValueError):
+        except zipfile.BadZipFile, KeyError, TypeError, ValueError:
             raise MtmError(f"{location} is damaged, or holds no translator.") from None
 
     def weights(self) -> Weights:

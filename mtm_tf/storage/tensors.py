@@ -2,14 +2,13 @@
 
 import hashlib
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import safetensors.numpy
 
 from mtm_tf.errors import MtmError
 
-Weights: TypeAlias = dict[str, np.ndarray]
+type Weights = dict[str, np.ndarray]
 
 
 def read_tensors(path: Path) -> dict[str, np.ndarray]:

@@ -6,7 +6,7 @@ A rule's pattern keeps to what RE2 and the `regex` package read alike. In rules,
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import regex
 
@@ -34,7 +34,7 @@ class LowerCase(NamedTuple):
     pass
 
 
-Rule: TypeAlias = Replace | LookUp | LowerCase
+type Rule = Replace | LookUp | LowerCase
 
 
 class Rewriter:

@@ -41,7 +41,7 @@ class Subwords(tf.Module):
         self.blank = np.array([text.isspace() for text in self.target.texts])
 
     @classmethod
-    def learn(cls, sentences: Iterable[str], config: SubwordConfig) -> "Subwords":
+    def learn(cls, sentences: Iterable[str], config: SubwordConfig) -> Subwords:
         """Learns up to `config.size` pieces: fewer if the text has no more to merge.
 
         Any frequent word becomes a piece, so pass users' pairs through `sides_without_names`.

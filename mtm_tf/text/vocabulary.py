@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from sentencepiece import SentencePieceProcessor
 
@@ -15,7 +14,6 @@ from mtm_tf.text.lexicon import Lexicon
 _SPLITTER, _TARGET_SPLITTER, _NUMBERING = "subwords.model", "target.model", "numbering.json"
 LEXICON = "lexicon.json"
 SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
-_Stored = TypeVar("_Stored", bound=Settings)
 
 
 class Numbering(Settings):
@@ -28,7 +26,7 @@ class Numbering(Settings):
     prompt: tuple[int, ...] = ()  # goes before every source sentence
     added: dict[str, int] = later_setting({})  # tokens that the SentencePiece model lacks
     opus_punctuation: bool = later_setting(False)  # it was trained on plain quotes
-    source: "Numbering | None" = later_setting(None)  # where the source has ids of its own
+    source: Numbering | None = later_setting(None)  # where the source has ids of its own
 
 
 @dataclass(frozen=True)
@@ -39,14 +37,14 @@ class Vocabulary:
     lexicon: Lexicon | None = None  # glosses the source before it is split
 
     @classmethod
-    def read(cls, folder: Path) -> "Vocabulary":
+    def read(cls, folder: Path) -> Vocabulary:
         names = _SPLITTER, _TARGET_SPLITTER, _NUMBERING, LEXICON
         paths = [folder / name for name in names if (folder / name).exists()]
         return cls.from_files({path.name: path.read_bytes() for path in paths}, folder)
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes], origin: str | Path) -> "Vocabulary":
-        def settings(kind: type[_Stored], name: str) -> _Stored | None:
+    def from_files(cls, files: Mapping[str, bytes], origin: str | Path) -> Vocabulary:
+        def settings[Stored: Settings](kind: type[Stored], name: str) -> Stored | None:
             place = f"{origin}/{name}"
             return kind.checked(parse_json(files[name], place), place) if name in files else None
 

@@ -36,7 +36,7 @@ def this_worker() -> Worker:
             (kind, i) for kind in ("chief", "worker") for i in range(len(cluster.get(kind, [])))
         ]
         return Worker(tasks.index((task["type"], int(task["index"]))), len(tasks))
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise MtmError(
             "TF_CONFIG must be JSON with a cluster, and the type and index of one of its tasks."
         ) from None

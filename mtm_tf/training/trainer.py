@@ -70,7 +70,9 @@ class Trainer(Loop):
             return compiled(self.in_fixed_shape(part), counts / size, seed)
 
         def accumulate(index: tf.Tensor, sums: list) -> tuple[tf.Tensor, list]:
-            return index + 1, list(map(tf.add, sums, loss_and_gradients(first + index)))
+            return index + 1, list(
+                map(tf.add, sums, loss_and_gradients(first + index), strict=True)
+            )
 
         if self.accumulation == 1:
             loss, *gradients = loss_and_gradients(first)

@@ -35,7 +35,7 @@ class Wording:
         starts = [span[0] for span in self.spans]
         return range(bisect_left(starts, start), bisect_left(starts, end))
 
-    def edits_to(self, other: "Wording") -> list[Edit]:
+    def edits_to(self, other: Wording) -> list[Edit]:
         """From left to right, with at least one unchanged word between any two."""
         edits, old, new = [], 0, 0
         for same in LCSseq.editops(self.words, other.words).as_matching_blocks():
@@ -44,7 +44,7 @@ class Wording:
             old, new = same.a + same.size, same.b + same.size
         return edits
 
-    def edited(self, edits: Iterable[Edit], other: "Wording") -> str:
+    def edited(self, edits: Iterable[Edit], other: Wording) -> str:
         """With those edits, which must be in order, and with its own opening capital if any."""
         text, position = "", 0
         for old, new in edits:

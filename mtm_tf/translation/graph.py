@@ -113,7 +113,7 @@ class TextGraph:
                 "An engine has its own copy of the weights. Load the model without."
             )
 
-    def as_policy(self, temperature: float, model: Seq2Seq | None = None) -> "TextGraph":
+    def as_policy(self, temperature: float, model: Seq2Seq | None = None) -> TextGraph:
         """A graph whose samples are scored by the probability of drawing them.
 
         Another `model` cuts texts into the same segments as this one, so that their scores compare.

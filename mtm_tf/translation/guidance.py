@@ -71,7 +71,7 @@ class Guide:
             uses[row] = _use_of(match, used=True)
 
         *starts, _ = bounds = [0, *accumulate(map(len, parts))]
-        by_text = map(range, starts, bounds[1:])
+        by_text = map(range, starts, bounds[1:], strict=True)
         return (
             Outputs(*(np.add.reduceat(column, starts) for column in outputs)),
             [[uses[row] for row in each if row in uses] for each in by_text],

@@ -1,7 +1,7 @@
 """Putting a glossary's term into a translation that lacks it, in place of the model's own words."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from mtm_tf.checks.glossary import Glossary, Term
 from mtm_tf.formats.lines import tidy
@@ -25,7 +25,7 @@ class Probes(NamedTuple):
     showing: Probe  # the source with the term's translation in it, for the model to copy
 
 
-Translated: TypeAlias = Mapping[Probe, str]
+type Translated = Mapping[Probe, str]
 
 
 class Replacement(NamedTuple):

@@ -340,7 +340,7 @@ class Translator(LikelihoodTrainer):
                 outputs, uses = Guide(self.graph, config, seed, self.glossary, self.memory)(chunk)
             else:
                 outputs, uses = self.graph.run(config, seed, chunk), [[] for _ in chunk]
-            yield from zip(chunk, map(Outputs, *outputs), uses, strict=True)
+            yield from zip(chunk, map(Outputs, *outputs, strict=True), uses, strict=True)
 
 
 def _strings(data: Any) -> tuple[tf.Tensor, tf.Tensor]:
@@ -352,5 +352,5 @@ def _strings(data: Any) -> tuple[tf.Tensor, tf.Tensor]:
 
 
 def _candidates(row: Outputs) -> list[Candidate]:
-    best, *others = map(Candidate, row.translations, row.scores.tolist())
+    best, *others = map(Candidate, row.translations, row.scores.tolist(), strict=True)
     return [best, *(other for other in others if other.score > IMPOSSIBLE)]

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 def adapt(
-    translator: "Translator | str | Path",
+    translator: Translator | str | Path,
     reward: AnyClassifier | Sequence[AnyClassifier],
     examples: Examples,
     *,
@@ -42,9 +42,9 @@ def adapt(
     settings: Mapping[str, Any] | None = None,
     max_calls: int | None = None,
     cache: str | Path | None = None,
-    callbacks: "Sequence[keras.callbacks.Callback]" = (),
-    strategy: "tf.distribute.Strategy | None" = None,
-) -> "Translator":
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    strategy: tf.distribute.Strategy | None = None,
+) -> Translator:
     """Gives a new translator, whose output a frozen classifier labels better.
 
     Example:
@@ -91,8 +91,8 @@ def run_adaptation(
     out: Path,
     max_calls: int | None = None,
     cache: str | Path | None = None,
-    callbacks: "Sequence[keras.callbacks.Callback]" = (),
-    strategy: "tf.distribute.Strategy | None" = None,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    strategy: tf.distribute.Strategy | None = None,
 ) -> Summary:
     """Adapts in `out`, or resumes there."""
     say(job.plan(max_calls))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from mtm_tf.errors import MtmError
 from mtm_tf.files import locked, read_json, write_json
@@ -12,7 +12,7 @@ from mtm_tf.messages import say
 from mtm_tf.training.cluster import this_worker
 from mtm_tf.training.state import with_current_names
 
-Summary: TypeAlias = dict[str, Any]
+type Summary = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,8 @@ def train(
     lexicon: str | Path | None = None,
     config: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
-    callbacks: "Sequence[keras.callbacks.Callback]" = (),
-    strategy: "tf.distribute.Strategy | None" = None,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    strategy: tf.distribute.Strategy | None = None,
 ) -> Summary:
     """Trains a translator, and gives the run's summary.
 

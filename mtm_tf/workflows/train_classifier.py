@@ -32,8 +32,8 @@ def train_classifier(
     out: str | Path,
     dev: Examples | None = None,
     settings: Mapping[str, Any] | None = None,
-    callbacks: "Sequence[keras.callbacks.Callback]" = (),
-    strategy: "tf.distribute.Strategy | None" = None,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    strategy: tf.distribute.Strategy | None = None,
 ) -> Summary:
     """Fine-tunes a BERT-family model as a classifier, and gives the run's summary.
 
@@ -82,8 +82,8 @@ def _fit(
     dev: list[Example],
     config: ClassifierConfig,
     out: Path,
-    callbacks: "Sequence[keras.callbacks.Callback]",
-    strategy: "tf.distribute.Strategy | None",
+    callbacks: Sequence[keras.callbacks.Callback],
+    strategy: tf.distribute.Strategy | None,
 ) -> Summary:
     """Writes the best model on `dev` to `out`."""
     load_tensorflow()
@@ -111,7 +111,7 @@ def _fit(
     dev_texts, dev_labels = zip(*map(_as_classified, dev), strict=True)
     size = config.training.texts_per_step
 
-    def batches_from(position: Any) -> "tf.data.Dataset":
+    def batches_from(position: Any) -> tf.data.Dataset:
         stream = labelled_stream(train, size, has_classes, config.seed, position, _as_classified)
         return stream.map(lambda batch, after: (trainer.make_batch(*batch), after))
 

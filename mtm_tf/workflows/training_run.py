@@ -63,8 +63,8 @@ class TrainingRun:
 
     def fit(
         self,
-        callbacks: "Sequence[keras.callbacks.Callback]",
-        strategy: "tf.distribute.Strategy | None",
+        callbacks: Sequence[keras.callbacks.Callback],
+        strategy: tf.distribute.Strategy | None,
     ) -> Summary:
         load_tensorflow()
         from mtm_tf.data.stream import training_batches
@@ -170,7 +170,7 @@ class TrainingRun:
 
 
 def _best_of(
-    run: "ResumableFit",
+    run: ResumableFit,
     state: RunState,
     save: Callable[[str, Weights], None],
     starting: _Choice | None,
@@ -194,7 +194,7 @@ def _best_of(
     return starting
 
 
-def any_strategy() -> "tf.distribute.Strategy":
+def any_strategy() -> tf.distribute.Strategy:
     load_tensorflow()
     from mtm_tf.training.distribution import default_strategy
 

@@ -26,7 +26,7 @@ class Conventions:
     date_order: str = ""  # such as dmy
     percent_first: bool = False
 
-    def reads_like(self, other: "Conventions", spelling: str) -> bool:
+    def reads_like(self, other: Conventions, spelling: str) -> bool:
         """Whether a number or a date means the same to readers of both languages."""
         if len(regex.findall(r"\pN+", spelling)) > 2:
             return self.date_order == other.date_order
@@ -68,5 +68,5 @@ def conventions_of(code: str) -> Conventions:
 def _locale(code: str) -> Locale | None:
     try:
         return Locale.parse(code.replace("-", "_"))
-    except (UnknownLocaleError, ValueError):
+    except UnknownLocaleError, ValueError:
         return None

@@ -42,7 +42,7 @@ class Start(Settings):
     forward: str
     reverse: str
 
-    def under(self, root: Path) -> "Start":
+    def under(self, root: Path) -> Start:
         found = {side: name if name.startswith(HUB) else str(root / name) for side, name in self}
         return Start(**found)
 
@@ -84,7 +84,7 @@ class DataFiles:
     checksums: dict[str, dict[str, str]]  # by role, then by name relative to the data folder
 
     @classmethod
-    def find(cls, path: Path, data_dir: Path | None) -> "DataFiles":
+    def find(cls, path: Path, data_dir: Path | None) -> DataFiles:
         manifest, root = Manifest.resolve(read_yaml(path), origin=path), data_dir or path.parent
         roles = manifest.model_dump(exclude={"source_lang", "target_lang", "start", "snomed"})
         roles["ontology"] = list((roles["ontology"] or {}).values())

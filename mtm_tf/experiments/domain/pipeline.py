@@ -32,7 +32,7 @@ class System:
 
     languages: Languages
     stage: Stage
-    parent: "System | None"
+    parent: System | None
 
     @property
     def updates(self) -> int:

@@ -59,7 +59,7 @@ class LadderConfig(Settings):
     @classmethod
     def load(
         cls, scale: str, overrides: Mapping[str, Any], start: Start | None = None
-    ) -> "LadderConfig":
+    ) -> LadderConfig:
         scales = read_yaml(Path(__file__).with_name("scales.yaml"))
         defaults = merge(scales["pretrained"], {"start": start}) if start else scales[scale]
         config = cls.resolve(defaults, {"scale": scale}, overrides)

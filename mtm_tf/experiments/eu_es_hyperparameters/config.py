@@ -3,15 +3,14 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from mtm_tf.config.schema import RunConfig, Scale, preset
 from mtm_tf.config.settings import Settings, read_yaml
 
-_Value = TypeVar("_Value")
-Values = Annotated[list[_Value], Field(min_length=1)]
+type Values[Value] = Annotated[list[Value], Field(min_length=1)]
 
 
 class Point(NamedTuple):

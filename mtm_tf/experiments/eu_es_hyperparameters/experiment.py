@@ -84,7 +84,7 @@ def _search(
     ]
 
 
-def _report(results: dict[str, Any], splits: list[str]) -> "Report":
+def _report(results: dict[str, Any], splits: list[str]) -> Report:
     # Late, because plotting is slow to import.
     from mtm_tf.evaluation.report import Report
 

@@ -42,7 +42,7 @@ class Model(NamedTuple):
     summary: Mapping[str, Any] = {}
 
     @classmethod
-    def of(cls, stage: Stage) -> "Model":
+    def of(cls, stage: Stage) -> Model:
         return cls(str(stage.folder), stage.key, with_current_names(stage.result))
 
 
@@ -188,7 +188,7 @@ class Systems:
 
 
 @lru_cache(1)
-def _load_translator(location: str, language: str) -> "Translator":
+def _load_translator(location: str, language: str) -> Translator:
     load_tensorflow()
     from mtm_tf.translation.translator import Translator
 
