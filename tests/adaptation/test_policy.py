@@ -53,7 +53,7 @@ def exact_log_probs(translator):
 @pytest.fixture(scope="module", params=["transformer", "gru", "lstm"])
 def trainer(request, subwords):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("mtm_tf.translation.graph._EXTRA_TOKENS", 2)
+        patch.setattr("mtm_tf.search.batch._EXTRA_TOKENS", 2)
         translator, start = (two_word_translator(request.param, subwords, s) for s in (0, 1))
         texts = subwords.decode(tf.ragged.constant(OUTPUTS)).numpy()
         table = dict(zip(map(bytes.decode, texts), REWARDS, strict=True))
