@@ -6,6 +6,9 @@ from functools import cache
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # Tests run in two processes, and their models are too small to gain from threads.
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+# The hub's client overflows on a timeout of more than 24 days.
+if timeout := os.environ.get("HF_HUB_ETAG_TIMEOUT"):
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(timeout), 86_400))
 
 import pytest
 

@@ -196,7 +196,9 @@ class Phases:
             callbacks=self._callbacks,
             before_scoring=[
                 budget,
-                keras.callbacks.LambdaCallback(on_train_batch_begin=lambda *_: give_back_memory()),
+                keras.callbacks.LambdaCallback(
+                    on_train_batch_begin=lambda batch, logs: give_back_memory()
+                ),
             ],
         )
         say(f"{phase.replace('_', ' ').capitalize()}: {run.config.steps} steps.")

@@ -62,7 +62,7 @@ class Linear(Component):
 
     def get_config(self) -> dict[str, Any]:
         own = {"units": self.units, "use_bias": self.use_bias, "lora_rank": self.lora_rank}
-        return {**super().get_config(), **own}
+        return {**super().get_config(), **own, "seed": self.seed}
 
     def call(self, inputs: Tensor) -> Tensor:
         outputs = ops.matmul(inputs, self.cast(self.kernel))

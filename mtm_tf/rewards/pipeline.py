@@ -1,5 +1,8 @@
 """From foreign text to a label: translate, then ask the English classifier."""
 
+# So that a signature can be read without the late imports.
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,5 +1,8 @@
 """Training a translator on pairs. Mistakes surface before TensorFlow loads."""
 
+# So that a signature can be read without the late imports.
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path

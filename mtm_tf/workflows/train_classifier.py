@@ -1,5 +1,8 @@
 """Fine-tuning a classifier. Mistakes surface before TensorFlow loads."""
 
+# So that a signature can be read without the late imports.
+from __future__ import annotations
+
 import shutil
 from collections.abc import Mapping, Sequence
 from functools import partial

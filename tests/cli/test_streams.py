@@ -35,11 +35,11 @@ def label(texts):
 """
 # Waits where training would begin, with the cleaned corpus on the disk.
 WAITING_TRAINING = """
-import sys, mtm_tf.workflows.train
+import sys, mtm_tf.workflows.training_run
 def wait(*_):
     print("working", flush=True)
     sys.stdin.read()
-sys.modules["mtm_tf.workflows.train"]._Training.fit = wait
+mtm_tf.workflows.training_run.TrainingRun.fit = wait
 """
 
 

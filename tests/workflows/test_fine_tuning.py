@@ -139,7 +139,7 @@ def test_a_begun_run_keeps_its_settings(trained_run):
         preset("transformer", "cpu"), start.card.model_dump(include={"model"})
     )
     config = resolve_config(None, "cpu", start, {})
-    assert settle(config, {}, start, 1000, None).training.steps < 20
+    assert settle(config, {}, start, 1000, None).training.steps < begun.training.steps / 10
     assert settle(config, {}, start, 1000, begun.model_dump()) == begun
 
 
